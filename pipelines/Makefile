@@ -3,6 +3,8 @@
 #   TASK-Kshot      compare the methods on a task, with K examples; for instance agnews-8shot
 #   study-NAME      vary one thing: destruction, frequency, shots, relevance, alpha, gamma, order or templates
 #   kict-tables     the training-free rows of KICT's Tables 1 to 3
+#   kpt-model       train for STEPS steps on KICT's objectives; likewise lm-, selfsup- and metaicl-model
+#   kpt-corpus      only pack the sequences that it trains on; likewise the others
 #   TASK-projector  export the rows' vectors
 #   report          gather what has run into one HTML page
 
@@ -39,6 +41,13 @@ shots = $(lastword $(subst -, ,$*))
 
 %-projector: tools
 	+@$(with_model) && $(call in_runs,projector.mk) $(call on_task,$*)
+
+# Only MetaICL's corpus depends on the task that it is for.
+for_corpus = $(with_model) && $(call in_runs,model.mk) corpus=$* TASK=$(firstword $(ON))
+%-model: tools
+	+@$(for_corpus) model
+%-corpus: tools
+	+@$(for_corpus) corpus
 
 report: tools
 	@$(with_tools) && cd $(call quote,$(RUNS_FOLDER)) && report.sh

@@ -40,16 +40,18 @@ given_template := $(call option,--template,$(call typed,TEMPLATE))
 own_template := $(shell [[ $(call quote,$(call typed,TEMPLATE)) =~ ^(default)?$$ ]] && grep -il '^\s*\[template recommended]' $(task))
 template = $(if $(and $(filter balanced,$(draw)),$(own_template)), --template recommended,$(given_template))
 
-model := --model $(call outside,$(value MODEL_FOLDER),MODEL)
+# The weights are the published ones, unless a method names a corpus to train on.
+corpus := published
+scorer = --model $(call once,model.$(corpus))
 precision := $(call option,--precision,$(PRECISION))
 prompt = prompt-build $(words) $(model)$(template) --demos $(demos) --binary
-infer = lm-infer $(if $(has_classes),$(words),--options) $(model)$(precision) --binary
+infer = lm-infer $(if $(has_classes),$(words),--options) $(scorer)$(precision) --binary
 
 prompts = $(call stage,$(cell)/prompts.bin,$(prompt) $(targets))
 scores = $(call pass,$(cell)/scores.tsv,$(infer) $(prompts) | rec-cat --drop prompt,$(prompts))
 
 # Priors. Without classes there are no label words: a prior covers all tokens, and applies to an answer's first.
-infer_tokens = lm-infer --vocabulary $(model)$(precision) --binary
+infer_tokens = lm-infer --vocabulary $(scorer)$(precision) --binary
 infer_prior = $(if $(has_classes),$(infer)$1,$(infer_tokens))
 
 prior.content-free = $(call stage,$(cell)/prior-content-free.tsv,$(prompt) --fill N/A --fill '' --fill '[MASK]' | $(call infer_prior,) | kpc-prior)
@@ -65,7 +67,7 @@ predict = $(foreach draw,$1,$(call predictions_by,$(call decide.$(kind),$(if $2,
 predictions_by = $(call stage,$(cell)/predictions-$(method).tsv,$1)
 decide.classes = label-predict $(words)$1$2 $(scores)
 decide.options = label-choose$(if $1, $(model))$1$2 $(scores)
-decide.span = lm-generate $(model)$(precision) --max-tokens 32$1$2 --binary $(prompts) | rec-cat --drop prompt
+decide.span = lm-generate $(scorer)$(precision) --max-tokens 32$1$2 --binary $(prompts) | rec-cat --drop prompt
 decide.spans = $(decide.span)
 
 method.majority = $(call stage,$(TASK)/predictions-majority.tsv,label-majority$(if $(filter options,$(kind)), --options) --examples $(train) $(test))
@@ -81,3 +83,10 @@ method.kate = $(call predict,$(if $(filter 0,$(K)),uniform,nearest),,)
 method.proto = $(if $(has_classes),$(foreach draw,uniform,$(call predictions_by,label-cluster $(words) --seed $(seed) $(scores))),\
 	$(error The method 'proto' clusters the scores of classes, and the task $(TASK) has none))
 method.recommended = $(call predict,balanced,training-texts,$(if $(has_classes), --combine mixture,$(if $(filter span%,$(kind)), --spans-of context)))
+
+# $(call trained,CORPUS,METHOD)
+trained = $(foreach corpus,$1,$(method.$2))
+$(foreach name,$(CORPORA),$(eval method.$(name) = $$(call trained,$(name),icl)))
+method.kpt+ker = $(call trained,kpt,ker)
+method.kpt+kpc = $(call trained,kpt,kpc)
+method.kict = $(call trained,kpt,ker+kpc)

@@ -20,6 +20,13 @@ METRIC = task
 ENCODER = sentence-transformers/all-MiniLM-L6-v2
 QUESTIONS = 1000
 CONVE = $(if $(filter wikipedia,$(value KB)),--width 768 --negatives 64 --rate 0.001)
+STEPS = 400
+BATCH = 4
+RATE = 1e-5
+LM_TRAIN =
+HELD_OUT = 6
+MEP = hidden
+META_TASKS =
 WIKI = enwiki
 DUMP =
 WIKIDUMP =
@@ -35,14 +42,15 @@ TASKS = $(KICT_PIPELINES)/tasks
 RUNS = $(KICT_PIPELINES)/runs
 
 OF_WIKIPEDIA := WIKI DUMP WIKIDUMP TRIPLES NAMES RELATION_NAMES WIKIMEDIA WIKIDATA5M
+OF_TRAINING := STEPS BATCH RATE LM_TRAIN HELD_OUT MEP META_TASKS
 RECORDED := TASK K MODEL KB METHODS SEEDS LIMIT TRAIN TEST ALPHA GAMMA CANDIDATES ORDER TEMPLATE VERBALIZER \
 	ABLATE BAND WORD_BAND PRECISION METRIC ENCODER QUESTIONS CONVE $(if $(filter wikipedia,$(value KB)),$(OF_WIKIPEDIA))
 
 # Exporting a value would expand it.
-unexport $(RECORDED) $(OF_WIKIPEDIA) ON FILES TASKS RUNS
+unexport $(RECORDED) $(OF_WIKIPEDIA) $(OF_TRAINING) ON FILES TASKS RUNS
 
 # The methods that tables mark.
-export READ_TEST_TEXTS := batch ker ker+kpc ker-random proto
+export READ_TEST_TEXTS := batch ker ker+kpc ker-random kict kpt+ker proto
 
 SHELL := bash
 .SHELLFLAGS := -o pipefail -c

@@ -5,7 +5,8 @@
 # Raise a tool's number when the same input makes it write something else. A relink alone reruns nothing.
 VERSIONS := conve-train=1 entity-link=1 kb-import=1 kb-index=1 ker-embed=1 ker-score=1 kpc-prior=1 kpt-build=1 \
 	label-choose=1 label-cluster=1 label-eval=1 label-majority=1 label-predict=1 lm-embed=1 lm-generate=1 lm-infer=1 \
-	knn-select=1 prompt-ablate=1 prompt-build=1 rec-band=1 rec-cat=1 rec-import=1 rec-sample=1 verbalizer-count=1 wikidump=1
+	knn-select=1 prompt-ablate=1 prompt-build=1 rec-band=1 rec-cat=1 rec-import=1 rec-sample=1 verbalizer-count=1 wikidump=1 \
+	lm-pack=1 lm-train=1 metaicl-build=1 selfsup-build=1
 
 hash = $(shell printf %s $(call quote,$1) | sha256sum | cut -c1-10)
 
@@ -57,3 +58,9 @@ option = $(if $2, $1 $(call shell_word,$2))
 
 # Quotes a value only if the shell needs it.
 shell_word = $(or $(shell [[ $(call quote,$1) =~ ^[[:alnum:]/._+-]+$$ ]] && printf %s $(call quote,$1)),$(call quote,$1))
+
+is_number = $(shell [[ $(call quote,$1) =~ ^[0-9]+$$ ]] && echo yes)
+
+# The model as it was published. Those that are trained from it have its tokenizer.
+model.published = $(call outside,$(value MODEL_FOLDER),MODEL)
+model = --model $(call once,model.published)

@@ -13,8 +13,8 @@ banded = $(if $(BAND),$(call stage,$(TASK)/relevance-band.tsv,rec-band --by rele
 # label word from one band of their frequencies.
 counting_demos = $(call stage,$(TASK)/counting-demos.tsv,rec-sample --per-class 1 --seed 1 $(train))
 word_counts = $(call stage,$(TASK)/word-counts.tsv,rec-sample --per-class 100 --seed 2 --binary $(train) | \
-	prompt-build --task $(task) $(model)$(given_template) --demos $(counting_demos) --binary | $(infer_tokens) | \
-	verbalizer-count --task $(task) $(model))
+	prompt-build --task $(task) $(model)$(given_template) --demos $(counting_demos) --binary | \
+	$(foreach corpus,published,$(infer_tokens)) | verbalizer-count --task $(task) $(model))
 band_words = $(if $(WORD_BAND), --verbalizer $(call stage,$(TASK)/band-words-seed$(seed).tsv,rec-band --by frequency \
 	--class class$(call option,--band,$(WORD_BAND)) $(call once,word_counts) | rec-sample --per-class 1 --class class --seed $(seed)))
 $(if $(and $(WORD_BAND),$(value VERBALIZER)),$(error WORD_BAND chooses the label words, so it cannot go with VERBALIZER))

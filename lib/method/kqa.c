@@ -1,6 +1,7 @@
 #include "method/kqa.h"
 
 #include "base/random.h"
+#include "record/reader.h"
 
 bool kqa_draw(Index *index, const char *const *entities, uint64_t key, Join *join) {
     guint count = g_strv_length((char **)entities);
@@ -28,6 +29,24 @@ bool kqa_draw(Index *index, const char *const *entities, uint64_t key, Join *joi
         }
     }
     return found;
+}
+
+GHashTable *kqa_read_questions(const char *path, GError **error) {
+    g_autoptr(GHashTable) questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(Reader) reader = reader_open_edited(path, error);
+    g_autoptr(Row) row = row_new();
+    int id, question;
+    if (!reader || !reader_column(reader, "id", &id, error) ||
+        !reader_column(reader, "question", &question, error))
+        return NULL;
+    while (!*error && reader_next(reader, row, error)) {
+        const char *text = row_stripped(row, question);
+        if (*text && !strstr(text, "{head}"))
+            fail_row(error, row, "the question has no {head}");
+        else if (!g_hash_table_insert(questions, g_strdup(row_stripped(row, id)), g_strdup(text)))
+            fail_row(error, row, "the relation '%.40s' is listed twice; keep one", row_text(row, id));
+    }
+    return *error ? NULL : g_steal_pointer(&questions);
 }
 
 char *kqa_question(Label relation, Span head) {

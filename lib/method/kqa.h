@@ -14,6 +14,9 @@ typedef struct {
 /* Draws one of the triples that join the `entities`. False if there is none. */
 bool kqa_draw(Index *index, const char *const *entities, uint64_t key, Join *join);
 
+/* Reads a table of questions, and returns them by the id of their relation. */
+GHashTable *kqa_read_questions(const char *path, GError **error);
+
 /* The sentence that holds `head`, a newline, and the question. */
 char *kqa_question(Label relation, Span head);
 

@@ -172,3 +172,7 @@ bool prompter_build(const Prompter *prompter, const Prefix *prefix, Filling targ
                     Prompt *prompt) {
     return fill_within(prompter, prefix->text, target, text_tokens(prompter, answer_tokens), prompt);
 }
+
+bool prompter_fill(const Prompter *prompter, Filling filling, int most_tokens, Prompt *prompt) {
+    return fill_within(prompter, "", filling, most_tokens, prompt);
+}

@@ -54,6 +54,9 @@ Prefix prompter_prefix(const Prompter *prompter, const Filling *examples, int co
 bool prompter_build(const Prompter *prompter, const Prefix *prefix, Filling target, int answer_tokens,
                     Prompt *prompt);
 
+/* One example, or a target if it has no answer, without the instruction. False if no cut makes it fit. */
+bool prompter_fill(const Prompter *prompter, Filling filling, int most_tokens, Prompt *prompt);
+
 void prefix_clear(Prefix *prefix);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Prefix, prefix_clear)
 void prompt_clear(Prompt *prompt);
