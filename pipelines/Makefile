@@ -1,8 +1,9 @@
 # make TARGET [VARIABLE=VALUE...]; kict(7) explains the variables.
 #
 #   TASK-Kshot      compare the methods on a task, with K examples; for instance agnews-8shot
-#   study-NAME      vary one thing: destruction, frequency, shots, relevance, alpha, gamma, order or templates
-#   kict-tables     the training-free rows of KICT's Tables 1 to 3
+#   study-NAME      vary one thing: destruction, frequency, shots, relevance, alpha, gamma, order,
+#                   templates or objectives
+#   kict-tables     KICT's Tables 1 to 3; with TRAINED=yes, also the rows that need training
 #   kpt-model       train for STEPS steps on KICT's objectives; likewise lm-, selfsup- and metaicl-model
 #   kpt-corpus      only pack the sequences that it trains on; likewise the others
 #   TASK-projector  export the rows' vectors

@@ -39,10 +39,12 @@ $(run)/settings.tsv: export settings := $(settings)
 # A study lists its runs.
 .PHONY: listed
 listed: $(addprefix $(run)/,results.tsv settings.tsv commands.sh)
+	@$(link_models)
 	@printf '%s\t%s\t%s\t%s\n' $(TASK) '$(SETTING)' $(run) '$(if $(WORD_BAND),$(word_counts))' >>"$$KICT_LIST"
 
 .PHONY: table
 table: $(addprefix $(run)/,results.tsv settings.tsv commands.sh)
+	@$(link_models)
 	@[[ $$(readlink $(TASK)-$(K)shot) == $(run) ]] || ln -sfT $(run) $(TASK)-$(K)shot
 	@awk -f $(call quote,$(KICT_PIPELINES)/show/round.awk) $< | rec-cat --to table
 	@$(if $(filter $(READ_TEST_TEXTS),$(methods)),echo '* reads the test texts (never their labels)')

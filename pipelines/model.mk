@@ -10,8 +10,8 @@ corpus: $(files)
 	@echo $(call quote,The sequences are in $(CURDIR); lm-show reads them out:)
 	@printf '  %s\n' $(files)
 else
-folder := $(model.$(corpus))
-model: $(addprefix $(folder)/,$(MODEL_FILES))
-	@[[ $$(readlink $(corpus)-model) == $(folder) ]] || ln -sfT $(folder) $(corpus)-model
-	@echo $(call quote,The model is in $(CURDIR)/$(corpus)-model)
+model: $(addprefix $(call once,model.$(corpus))/,$(MODEL_FILES))
+	@$(link_models)
+	@gnuplot -c $(call quote,$(KICT_PIPELINES)/show/losses.gp) $(corpus)-model/losses.tsv $(corpus) >$(corpus)-losses.svg
+	@echo $(call quote,The model is in $(CURDIR)/$(corpus)-model; $(corpus)-losses.svg beside it shows its losses.)
 endif

@@ -16,6 +16,7 @@ ABLATE =
 BAND =
 WORD_BAND =
 PRECISION =
+TRAINED = no
 METRIC = task
 ENCODER = sentence-transformers/all-MiniLM-L6-v2
 QUESTIONS = 1000
@@ -47,7 +48,7 @@ RECORDED := TASK K MODEL KB METHODS SEEDS LIMIT TRAIN TEST ALPHA GAMMA CANDIDATE
 	ABLATE BAND WORD_BAND PRECISION METRIC ENCODER QUESTIONS CONVE $(if $(filter wikipedia,$(value KB)),$(OF_WIKIPEDIA))
 
 # Exporting a value would expand it.
-unexport $(RECORDED) $(OF_WIKIPEDIA) $(OF_TRAINING) ON FILES TASKS RUNS
+unexport $(RECORDED) $(OF_WIKIPEDIA) $(OF_TRAINING) ON TRAINED FILES TASKS RUNS
 
 # The methods that tables mark.
 export READ_TEST_TEXTS := batch ker ker+kpc ker-random kict kpt+ker proto

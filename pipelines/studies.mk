@@ -50,14 +50,19 @@ settings.templates = $(filter-out recommended,$(shell sed -nE 's/^\s*\[template 
 vary.templates = TEMPLATE=$(setting)
 methods.templates = icl ker+kpc
 
+# Table 4: a model for each method.
+on.objectives = $(QUICK) commonsenseqa squad
+methods.objectives = icl lm kpt kpt-no-mep kpt-no-edg kpt-no-kqa
+
 # The paper's tables vary nothing. ON picks among their tasks.
 TABLES := table1 table2 table3
 on.table1 = $(CLASSIFICATION)
 on.table2 = $(QUESTION_ANSWERING)
 on.table3 = sst2 mrpc mnli rte agnews trec $(QUESTION_ANSWERING)
-methods.table1 = icl cbu ker kpc
+methods.table1 = icl cbu $(if $(with_trained),metaicl selfsup kict kpt) ker kpc
 methods.table2 = $(methods.table1)
-methods.table3 = icl ker+kpc
+methods.table3 = icl $(if $(with_trained),kpt+ker kpt+kpc ker+kpc kict,ker+kpc)
+with_trained = $(if $(filter yes no,$(TRAINED)),$(filter yes,$(TRAINED)),$(error TRAINED takes yes or no))
 
 tasks_of = $(if $(ON),$(if $(filter $(TABLES),$1),$(filter $(ON),$(on.$1)),$(ON)),$(on.$1))
 

@@ -61,9 +61,13 @@ MODEL_FILES := config.json model.safetensors losses.tsv
 # $(call resumable,COMMAND,NAME): a checkpoint and a log of the losses lie beside the folder while it trains.
 resumable = $(call stage,models/$(corpus),$1 --checkpoint $2.checkpoint >$2.log,$(MODEL_FILES))
 train_with = $(call announced,$(call resumable,$1,models/$(corpus)-run-$(call hash,$(call identity,$1))))
-announced = $(eval trainings += $1)$(if $(wildcard $1),,$(info $(training_notice)))$1
+announced = $(eval trainings += $(corpus))$(if $(wildcard $1),,$(info $(training_notice)))$1
 training_notice = The model $(corpus) will be trained for $(STEPS) steps of $(BATCH) sequences. On a processor that can take\
 	hours: STEPS sets the budget, and a run that is stopped goes on from its checkpoint.
 trainings :=
 
 $(foreach name,$(CORPORA),$(eval model.$(name) = $$(check_training)$$(call train_with,$$(lm_train))))
+
+# RUNS/CORPUS-model links to the latest model of each corpus that a run has used.
+link_models = $(foreach name,$(trainings),[[ $$(readlink $(name)-model) == $(once.model.$(name)) ]] || \
+	ln -sfT $(once.model.$(name)) $(name)-model;)

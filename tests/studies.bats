@@ -83,3 +83,8 @@ list_files() {
     grep -q 'A masked model cannot answer squad' notes
     equal "$(head -qn 1 'my runs'/study-table*/table.tsv | tr '\t\n' '|;')" 'method|sst2 accuracy;method|sst2 accuracy;'
 }
+
+@test "a band of words is refused if a class has no predicted word" {
+    tsv 'text|label' 'Same.|negative' 'Same.|positive' >rows.tsv
+    refuses 2 'WORD_BAND has no label word for positive' pipeline sst2-1shot METHODS=icl WORD_BAND=1 TRAIN=rows.tsv TEST=rows.tsv
+}

@@ -27,6 +27,17 @@ heading() {
     echo "<h2 id=\"$name\">$name</h2>"
 }
 
+# figure NAME: the SVG on standard input, in base64.
+figure() {
+    echo "<img alt=\"$(escape <<<"$1")\" src=\"data:image/svg+xml;base64,$(cat)\">"
+}
+
+show_model() {
+    heading "$1"
+    awk -f "$here/held-out.awk" "$1/losses.tsv" | table
+    gnuplot -c "$here/losses.gp" "$1/losses.tsv" "${1%-model}" | base64 -w0 | figure "$1: losses"
+}
+
 show_run() {
     heading "$1"
     awk -f "$here/round.awk" "$1/results.tsv" | table
@@ -40,15 +51,15 @@ show_study() {
     awk -F'\t' 'NR > 1 { runs = $7 > runs ? $7 : runs; most = $8 > most ? $8 : most }
         END { printf "<p>Seeds: %d. Test rows for each task: up to %d.</p>\n", runs, most }' "$1/results.tsv"
     table <"$1/table.tsv"
-    for figure in "$1"/*.svg; do
-        echo "<img alt=\"$(escape <<<"$figure")\" src=\"data:image/svg+xml;base64,$(base64 -w0 "$figure")\">"
+    for file in "$1"/*.svg; do
+        base64 -w0 "$file" | figure "$file"
     done
     shared_settings "${runs[@]}"
 }
 
 targets=()
-for link in study-table* *shot study-*; do
-    [[ ! -f $link/results.tsv || " ${targets[*]} " == *" $link "* ]] || targets+=("$link")
+for link in study-table* *shot study-* *-model; do
+    [[ ! -f $link/results.tsv && ! -f $link/losses.tsv || " ${targets[*]} " == *" $link "* ]] || targets+=("$link")
 done
 ((${#targets[@]})) || { echo "report.sh: nothing has run in $PWD; make a target such as agnews-8shot first" >&2 && exit 1; }
 
@@ -57,7 +68,11 @@ trap 'rm -f report.html.part' EXIT
     cat "$here/report.html"
     escape < <(printf '%s\n' "${targets[@]}") | sed 's,.*,<a href="#&">&</a>,; 1s,^,<nav>,; $s,$,</nav>,'
     for target in "${targets[@]}"; do
-        if [[ $target == *shot ]]; then show_run "$target"; else show_study "$target"; fi
+        case $target in
+        *shot) show_run "$target" ;;
+        *-model) show_model "$target" ;;
+        *) show_study "$target" ;;
+        esac
     done
 } >report.html.part
 mv report.html.part report.html
