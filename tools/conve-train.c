@@ -55,15 +55,6 @@ static bool check_options(const Call *call, GError **error) {
             fail_usage(error, "--checkpoint takes the name of a file"));
 }
 
-static bool choose_precision(const Device *device, const char *name, Precision *precision, GError **error) {
-    if (!device_precision(device, name, precision, error))
-        return false;
-    if (*precision != PRECISION_INT16)
-        return true;
-    *precision = PRECISION_F32;
-    return !name || fail_usage(error, "--precision int16 cannot train; use f32 or bf16");
-}
-
 static int given_or(int value, int otherwise) {
     return value == UNSET ? otherwise : value;
 }
@@ -79,7 +70,7 @@ static StepSettings choose_step(int entities, Precision precision) {
 static bool run(const Call *call, GError **error) {
     const Device *device = check_options(call, error) ? device_open(call->device, error) : NULL;
     Precision precision;
-    if (!device || !choose_precision(device, call->precision, &precision, error))
+    if (!device || !device_training_precision(device, call->precision, &precision, error))
         return false;
     g_autoptr(Output) output = output_open(call->output, error);
     g_auto(Vocabulary) vocabulary = vocabulary_new();

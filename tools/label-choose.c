@@ -1,4 +1,4 @@
-#include "method/softmax.h"
+#include "base/softmax.h"
 #include "method/token_prior.h"
 #include "model/description.h"
 #include "model/hub.h"

@@ -96,7 +96,7 @@ static bool run(const Call *call, GError **error) {
     for (char **stop = stop_texts; stop && *stop; stop++)
         if (!g_utf8_validate(*stop, -1, NULL))
             return fail_usage(error, "--stop takes UTF-8 text");
-    g_autoptr(LanguageModel) lm = language_model_open(model_name, WITH_HEAD, call, error);
+    g_autoptr(LanguageModel) lm = language_model_open(model_name, (HeadShape){.use = HEAD_WORDS}, call, error);
     if (!lm)
         return false;
     if (lm->model->description.masked)

@@ -91,6 +91,10 @@ bool output_write(Output *output, const void *bytes, size_t size, GError **error
            fail_errno(error, output->name);
 }
 
+bool output_flush(Output *output, GError **error) {
+    return fflush(output->file) == 0 || fail_errno(error, output->name);
+}
+
 bool output_sync(Output *output, GError **error) {
     return (fflush(output->file) == 0 && (!output->temporary || fsync(output->descriptor) == 0)) ||
            fail_errno(error, output->name);
@@ -119,4 +123,9 @@ void output_free(Output *output) {
     g_free(output->destination);
     g_free(output->temporary);
     g_free(output);
+}
+
+bool output_save(const char *path, const void *bytes, size_t size, GError **error) {
+    g_autoptr(Output) output = output_open(path, error);
+    return output && output_write(output, bytes, size, error) && output_commit(output, error);
 }

@@ -14,6 +14,9 @@ void output_mark_failure(Output *output, const char *mark);
 
 bool output_write(Output *output, const void *bytes, size_t size, GError **error);
 
+/* Lets out what has been written, for a reader that follows it. */
+bool output_flush(Output *output, GError **error);
+
 /* Brings every byte to the disk without showing the file: several outputs can then be committed together. */
 bool output_sync(Output *output, GError **error);
 bool output_commit(Output *output, GError **error);
@@ -21,6 +24,9 @@ bool output_commit(Output *output, GError **error);
 /* Abandons an output that was not committed. */
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
+
+/* Writes a whole file. */
+bool output_save(const char *path, const void *bytes, size_t size, GError **error);
 
 /* Makes fatal signals abandon every open output. */
 void output_catch_signals(void);

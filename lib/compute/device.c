@@ -15,3 +15,12 @@ bool device_precision(const Device *device, const char *name, Precision *precisi
     *precision = name ? (Precision)choice : device->fastest_precision();
     return choice >= 0;
 }
+
+bool device_training_precision(const Device *device, const char *name, Precision *precision, GError **error) {
+    if (!device_precision(device, name, precision, error))
+        return false;
+    if (*precision != PRECISION_INT16)
+        return true;
+    *precision = PRECISION_F32;
+    return !name || fail_usage(error, "--precision int16 cannot train; use f32 or bf16");
+}

@@ -16,9 +16,11 @@ static void release(void *data G_GNUC_UNUSED) {}
 
 static void fill(Tensor out G_GNUC_UNUSED, float value G_GNUC_UNUSED) {}
 
+static void upload(Tensor to G_GNUC_UNUSED, const void *from G_GNUC_UNUSED) {}
+
 const Device *meter_start(void) {
     static const Device meter = {
-        .name = "meter", .check = check, .allocate = count, .release = release, .fill = fill};
+        .name = "meter", .check = check, .allocate = count, .release = release, .fill = fill, .upload = upload};
     total = 0;
     return &meter;
 }

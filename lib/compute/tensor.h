@@ -32,6 +32,10 @@ static inline Tensor tensor_rows(Tensor tensor, int first, int count) {
     return (Tensor){(char *)tensor.data + offset, count, tensor.columns, tensor.type};
 }
 
+static inline Tensor tensor_top(Tensor tensor, int count) {
+    return (Tensor){tensor.data, count, tensor.columns, tensor.type};
+}
+
 /* A view of the first rows x columns elements in another shape. */
 static inline Tensor tensor_shaped(Tensor tensor, int rows, int columns) {
     return (Tensor){tensor.data, rows, columns, tensor.type};

@@ -205,7 +205,8 @@ static Tensor by_channel(const ConvePass *pass, Tensor buffer, Stage stage) {
 /* A question loses whole channels of its features, and single values elsewhere. */
 static void drop(const ConvePass *pass, Tensor buffer, Stage stage) {
     bool whole_channels = stage == STAGE_FEATURES;
-    pass->model->device->dropout(whole_channels ? by_channel(pass, buffer, stage) : by_question(pass, buffer),
+    Tensor rows = whole_channels ? by_channel(pass, buffer, stage) : by_question(pass, buffer);
+    pass->model->device->dropout(rows, rows,
                                  (Dropout){random_bits(pass->dropout_key, stage), DROPOUT_RATES[stage],
                                            whole_channels ? buffer.columns / FILTERS : 1});
 }

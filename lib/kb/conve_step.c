@@ -230,11 +230,11 @@ static void descend(const Stepper *stepper, Tensor values, const int32_t *rows, 
                     Moments moments, float rate) {
     const Device *device = stepper->model->device;
     /* A row is stepped seldom, and by gradients of very different sizes, so its moment must forget quickly. */
-    Adam adam = {rate, 0.9f, rows ? 0.9f : 0.999f, 1e-8f, stepper->number};
+    Adam adam = {rate, 0.9f, rows ? 0.9f : 0.999f, 1e-8f, stepper->number, 0, 1, false};
     if (rows)
         device->adam_rows(values, rows, gradient, moments.second, adam);
     else
-        device->adam(values, gradient, moments.first, moments.second, adam);
+        device->adam(values, NO_TENSOR, gradient, moments.first, moments.second, adam);
 }
 
 double stepper_step(Stepper *stepper, Links batch, int64_t number, uint64_t key, float pace) {

@@ -1,6 +1,6 @@
 #include "method/predict.h"
 
-#include "method/softmax.h"
+#include "base/softmax.h"
 #include "record/reader.h"
 
 static bool read_prior(Predictor *predictor, const char *path, GError **error) {

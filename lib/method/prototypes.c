@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "method/assignment.h"
-#include "method/softmax.h"
+#include "base/softmax.h"
 
 enum { K_MEANS_STEPS = 10, MOST_STEPS = 100 };
 static const double LEAST_VARIANCE = 1e-6, TOLERANCE = 1e-3;

@@ -148,3 +148,18 @@ void array_read(const Array *array, bool transposed, float *out, size_t stride) 
                 transpose_tile(out + left * stride + top, stride, tile, height, width);
         }
 }
+
+void array_upload(Array array, bool transposed, const Device *device, Tensor to) {
+    enum { BLOCK_FLOATS = 1 << 20 };
+    int step = transposed ? to.rows : MIN(BLOCK_FLOATS / to.columns + 1, to.rows);
+    g_autofree float *host = g_new(float, (size_t)step *to.columns);
+    for (int row = 0; row < to.rows; row += step) {
+        Tensor block = tensor_rows(to, row, MIN(step, to.rows - row));
+        if (!transposed)
+            array = (Array){array.name, array.dtype, block.rows, block.columns, array.data};
+        array_read(&array, transposed, host, to.columns);
+        device->upload(block, host);
+        safetensors_release(&array);
+        array.data = (const char *)array.data + array_bytes(&array);
+    }
+}

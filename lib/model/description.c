@@ -55,6 +55,10 @@ static bool read_setting(const json_t *config, const Setting *setting, Descripti
     case SETTING_REAL:
         *(float *)field = (float)json_number_value(value);
         return json_number_value(value) > 0 || fail(error, "%s must be a positive number", setting->key);
+    case SETTING_SHARE:
+        *(float *)field = (float)json_number_value(value);
+        return (*(float *)field >= 0 && *(float *)field <= 1) ||
+               fail(error, "%s must be from 0 to 1", setting->key);
     case SETTING_FLAG:
         *(bool *)field = json_is_true(value);
         return json_is_boolean(value) || fail(error, "%s must be true or false", setting->key);

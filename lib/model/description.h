@@ -10,6 +10,10 @@ typedef enum {
     PART_HEAD_BIAS,
     PART_HEAD_TRANSFORM,
     PART_HEAD_NORM,
+    PART_CLASS_TRANSFORM, /* in place of the pooler */
+    PART_CLASSES,
+    PART_CHOICES,
+    PART_SPANS,
     /* The body. */
     PART_TOKENS,
     PART_POSITIONS,
@@ -19,6 +23,7 @@ typedef enum {
     PART_FINAL_NORM,
     PART_PROJECT_IN,
     PART_PROJECT_OUT,
+    PART_POOLER, /* what a head of classes or choices reads */
     /* In each layer. */
     PART_ATTENTION_NORM,
     PART_QUERY_KEY_VALUE, /* in place of the next three */
@@ -49,6 +54,11 @@ typedef struct {
     float base, slowing, few_turns, many_turns, trained_window;
 } Rotary;
 
+/* The shares that training drops: of the embeddings, of attention's weights, and of each block's result. */
+typedef struct {
+    float embedding, attention, residual;
+} Dropouts;
+
 typedef struct {
     bool masked; /* it reads a whole text and fills a mask; otherwise it is causal, and continues a text */
     int window;  /* the most tokens that it reads at once, with the special ones */
@@ -64,6 +74,11 @@ typedef struct {
     bool query_key_value_bias, attention_out_bias, feed_bias;
     Activation activation, head_activation;
     bool tied_head; /* the head is the token table */
+    Dropouts dropout;
+    int pair_separators; /* how many trailing special tokens stand between two texts */
+    bool typed_pairs;    /* the second text's tokens are of the second type */
+    const char *architecture, *words_architecture; /* how the names of its classes in `transformers` start; the
+                                                      rest of the one that predicts words */
     const TensorNames *names;
 } Description;
 

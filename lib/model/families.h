@@ -7,6 +7,7 @@
 typedef enum {
     SETTING_SIZE,
     SETTING_REAL,
+    SETTING_SHARE,
     SETTING_FLAG,
     SETTING_ACTIVATION,
     SETTING_PADDING, /* an id; positions are counted from the row after it */

@@ -50,7 +50,7 @@ Feed *feed_new(const Model *model, int enough_states, StateFunction *take, void 
                    .take = take,
                    .data = data};
     feed->states = pool_tensor(feed->pool, enough_states + capacity, d->embedding_width);
-    feed->transformer = transformer_new(model, capacity, error);
+    feed->transformer = transformer_new(model, capacity, KEEP_NOTHING, error);
     return feed->transformer ? g_steal_pointer(&feed) : NULL;
 }
 
@@ -66,8 +66,13 @@ void feed_free(Feed *feed) {
 }
 
 static void run_batch(Feed *feed, int enough_states) {
-    Batch batch = {feed->tokens,       feed->positions, feed->token_count, feed->answers,
-                   feed->answer_count, feed->cache,     feed->slots,       false};
+    Batch batch = {.tokens = feed->tokens,
+                   .positions = feed->positions,
+                   .count = feed->token_count,
+                   .answers = feed->answers,
+                   .answer_count = feed->answer_count,
+                   .cache = feed->cache,
+                   .slots = feed->slots};
     if (batch.count)
         transformer_forward(feed->transformer, &batch,
                             tensor_rows(feed->states, feed->state_count, batch.answer_count));

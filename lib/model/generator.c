@@ -170,7 +170,13 @@ static void step(Generator *generator) {
         slots[i] = generator->branches[i].slot++;
         positions[i] = generator->cache.positions[slots[i]];
     }
-    Batch batch = {tokens, positions, count, NULL, count, &generator->cache, slots, true};
+    Batch batch = {.tokens = tokens,
+                   .positions = positions,
+                   .count = count,
+                   .answer_count = count,
+                   .cache = &generator->cache,
+                   .slots = slots,
+                   .resumes = true};
     Tensor states = tensor_rows(generator->feed->states, 0, count);
     transformer_forward(generator->feed->transformer, &batch, states);
     extend(generator, states, NO_TENSOR);

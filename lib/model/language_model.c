@@ -2,7 +2,15 @@
 
 #include "model/hub.h"
 
-LanguageModel *language_model_open(const char *name, HeadUse head, const Call *call, GError **error) {
+Tokenizer *language_model_tokenizer(const char *folder, const Description *description, GError **error) {
+    g_autoptr(Tokenizer) tokenizer = tokenizer_open(folder, error);
+    if (!tokenizer || tokenizer_size(tokenizer) <= description->vocabulary)
+        return g_steal_pointer(&tokenizer);
+    fail(error, "%s: the tokenizer has %d tokens, and the model only %d", folder, tokenizer_size(tokenizer), description->vocabulary);
+    return NULL;
+}
+
+LanguageModel *language_model_open(const char *name, HeadShape head, const Call *call, GError **error) {
     const Device *device = device_open(call->device, error);
     Precision precision;
     if (!device || !device_precision(device, call->precision, &precision, error))
@@ -10,14 +18,8 @@ LanguageModel *language_model_open(const char *name, HeadUse head, const Call *c
     g_autoptr(LanguageModel) lm = g_new0(LanguageModel, 1);
     lm->folder = hub_find_model(name, error);
     lm->model = lm->folder ? model_load(lm->folder, head, device, precision, error) : NULL;
-    lm->tokenizer = lm->model ? tokenizer_open(lm->folder, error) : NULL;
-    if (!lm->tokenizer)
-        return NULL;
-    if (tokenizer_size(lm->tokenizer) <= lm->model->description.vocabulary)
-        return g_steal_pointer(&lm);
-    fail(error, "%s: the tokenizer has %d tokens, and the model only %d", name, tokenizer_size(lm->tokenizer),
-         lm->model->description.vocabulary);
-    return NULL;
+    lm->tokenizer = lm->model ? language_model_tokenizer(lm->folder, &lm->model->description, error) : NULL;
+    return lm->tokenizer ? g_steal_pointer(&lm) : NULL;
 }
 
 void language_model_free(LanguageModel *lm) {

@@ -18,7 +18,10 @@ typedef struct {
     Tokenizer *tokenizer;
 } LanguageModel;
 
-LanguageModel *language_model_open(const char *name, HeadUse head, const Call *call, GError **error);
+/* Refuses one that has more tokens than the model. */
+Tokenizer *language_model_tokenizer(const char *folder, const Description *description, GError **error);
+
+LanguageModel *language_model_open(const char *name, HeadShape head, const Call *call, GError **error);
 void language_model_free(LanguageModel *lm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanguageModel, language_model_free)
 

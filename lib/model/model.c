@@ -2,143 +2,7 @@
 
 #include <math.h>
 
-#include "model/checkpoint.h"
-
-/* How many floats of a table pass through the host at a time. */
-enum { BLOCK_FLOATS = 1 << 20 };
-
-/* After an error, every step of loading does nothing. */
-typedef struct {
-    Model *model;
-    const Checkpoint *checkpoint;
-    const char *body;
-    int layer;
-    GArray *host; /* floats on their way to the device */
-    Pool *staging_pool;
-    Tensor staging; /* where a matrix waits to be packed */
-    GError **error;
-} Loader;
-
-static char *name_of(const Loader *loader, Part part, const char *suffix) {
-    const TensorNames *names = loader->model->description.names;
-    if (part >= PART_ATTENTION_NORM)
-        return g_strdup_printf("%s%s%d.%s.%s", loader->body, names->layer, loader->layer, names->parts[part],
-                               suffix);
-    return g_strdup_printf("%s%s.%s", part < PART_TOKENS ? "" : loader->body, names->parts[part], suffix);
-}
-
-static bool has(const Loader *loader, Part part, const char *suffix) {
-    if (!description_has(&loader->model->description, part))
-        return false;
-    g_autofree char *name = name_of(loader, part, suffix);
-    return checkpoint_has(loader->checkpoint, name);
-}
-
-/* False, with no error, for a part that the family lacks. */
-static bool find(const Loader *loader, Part part, const char *suffix, int rows, int columns, Array *array) {
-    if (*loader->error || !description_has(&loader->model->description, part))
-        return false;
-    g_autofree char *name = name_of(loader, part, suffix);
-    bool found = checkpoint_find(loader->checkpoint, name, rows, columns, array, loader->error);
-    array->name = NULL;
-    return found;
-}
-
-static float *host_room(const Loader *loader, size_t count) {
-    if (loader->host->len < count)
-        g_array_set_size(loader->host, count);
-    return (float *)loader->host->data;
-}
-
-static Tensor load_tensor(const Loader *loader, Part part, const char *suffix, int rows, int columns) {
-    const Device *device = loader->model->device;
-    Array array;
-    if (!find(loader, part, suffix, rows, columns, &array))
-        return NO_TENSOR;
-    Tensor tensor = pool_tensor(loader->model->pool, rows, columns);
-    for (int row = 0; row < rows && device->check(loader->error); row += (int)array.rows) {
-        array.rows = MIN(BLOCK_FLOATS / columns + 1, rows - row);
-        float *block = host_room(loader, (size_t)array.rows * columns);
-        array_read(&array, false, block, columns);
-        device->upload(tensor_rows(tensor, row, (int)array.rows), block);
-        safetensors_release(&array);
-        array.data = (const char *)array.data + array_bytes(&array);
-    }
-    return tensor;
-}
-
-/* The first BERT checkpoints call a norm's tensors gamma and beta. */
-static Norm load_norm(const Loader *loader, Part part, int width) {
-    const Description *d = &loader->model->description;
-    bool greek = has(loader, part, "gamma");
-    Tensor gain = load_tensor(loader, part, greek ? "gamma" : "weight", 1, width);
-    Tensor shift = d->rms_norm ? NO_TENSOR : load_tensor(loader, part, greek ? "beta" : "bias", 1, width);
-    return (Norm){gain, shift, d->norm_epsilon, !d->norm_first};
-}
-
-/* The matrices of `count` parts of one shape, side by side. */
-typedef struct {
-    Part parts[2];
-    int count, inputs, outputs;
-    bool biased;
-} Matrices;
-
-static Tensor load_biases(const Loader *loader, Matrices matrices) {
-    float *biases = host_room(loader, (size_t)matrices.count * matrices.outputs);
-    for (int i = 0; i < matrices.count; i++) {
-        Array array;
-        if (!find(loader, matrices.parts[i], "bias", 1, matrices.outputs, &array))
-            return NO_TENSOR;
-        array_read(&array, false, biases + i * matrices.outputs, 0);
-    }
-    return pool_uploaded(loader->model->pool, matrices.count * matrices.outputs, 1, biases);
-}
-
-/* Leaves them in the staging tensor, with a row for each input, and their biases in a column. */
-static Tensor stage(Loader *loader, Matrices matrices, Tensor *biases) {
-    const Device *device = loader->model->device;
-    bool transposed = !loader->model->description.names->inputs_first;
-    int inputs = matrices.inputs, outputs = matrices.outputs, width = matrices.count * outputs;
-    for (int i = 0; i < matrices.count; i++) {
-        Array array;
-        if (!find(loader, matrices.parts[i], "weight", transposed ? outputs : inputs,
-                  transposed ? inputs : outputs, &array))
-            return NO_TENSOR;
-        array_read(&array, transposed, host_room(loader, (size_t)inputs * width) + i * outputs, width);
-        safetensors_release(&array);
-    }
-    if (tensor_count(loader->staging) < (size_t)inputs * width)
-        loader->staging = pool_tensor(loader->staging_pool, inputs, width);
-    if (!device->check(loader->error))
-        return NO_TENSOR;
-    device->upload(tensor_shaped(loader->staging, inputs, width), loader->host->data);
-    *biases = matrices.biased ? load_biases(loader, matrices) : NO_TENSOR;
-    return tensor_shaped(loader->staging, inputs, width);
-}
-
-/* A linear map from some columns of a staged matrix. */
-static Linear pack(const Loader *loader, Tensor matrix, Tensor biases, int first, int outputs,
-                   Precision precision) {
-    const Model *model = loader->model;
-    if (!matrix.data || *loader->error)
-        return (Linear){0};
-    Linear linear = {pool_weight(model->pool, matrix.rows, outputs, precision),
-                     biases.data ? tensor_rows(biases, first, outputs) : NO_TENSOR};
-    if (model->device->check(loader->error))
-        model->device->weight_pack(linear.weight, matrix, first);
-    return linear;
-}
-
-/* Outside the layers, products are few and stay f32. */
-static Linear load_joined(Loader *loader, Matrices matrices) {
-    Tensor biases = NO_TENSOR, matrix = stage(loader, matrices, &biases);
-    return pack(loader, matrix, biases, 0, matrix.columns,
-                matrices.parts[0] >= PART_ATTENTION_NORM ? loader->model->precision : PRECISION_F32);
-}
-
-static Linear load_linear(Loader *loader, Part part, int inputs, int outputs, bool biased) {
-    return load_joined(loader, (Matrices){{part}, 1, inputs, outputs, biased});
-}
+#include "model/loader.h"
 
 static void load_attention(Loader *loader, Layer *layer) {
     const Description *d = &loader->model->description;
@@ -146,9 +10,7 @@ static void load_attention(Loader *loader, Layer *layer) {
     bool biased = d->query_key_value_bias;
     if (description_has(d, PART_QUERY_KEY_VALUE)) {
         Matrices fused = {{PART_QUERY_KEY_VALUE}, 1, d->width, queries + 2 * keys, biased};
-        Tensor biases = NO_TENSOR, matrix = stage(loader, fused, &biases);
-        layer->query = pack(loader, matrix, biases, 0, queries, loader->model->precision);
-        layer->key_value = pack(loader, matrix, biases, queries, 2 * keys, loader->model->precision);
+        load_split(loader, fused, queries, &layer->query, &layer->key_value);
     } else {
         layer->query = load_linear(loader, PART_QUERY, d->width, queries, biased);
         layer->key_value = load_joined(loader, (Matrices){{PART_KEY, PART_VALUE}, 2, d->width, keys, biased});
@@ -188,79 +50,118 @@ static int distance_bucket(int distance, int buckets) {
     return MIN(bucket, half - 1) + (distance > 0 ? half : 0);
 }
 
-static Tensor load_distance_bias(const Loader *loader) {
-    const Description *d = &loader->model->description;
-    Array array;
-    if (!find(loader, PART_DISTANCE_BIAS, "weight", d->distance_buckets, d->heads, &array))
-        return NO_TENSOR;
-    size_t span = 2 * (size_t)d->window - 1;
-    float *biases = host_room(loader, d->heads * (span + d->distance_buckets));
-    float *buckets = biases + d->heads * span;
-    array_read(&array, false, buckets, d->heads);
-    for (size_t i = 0; i < d->heads * span; i++) {
-        int bucket = distance_bucket((int)(i % span) - (d->window - 1), d->distance_buckets);
-        biases[i] = buckets[(size_t)bucket * d->heads + i / span];
-    }
-    return pool_uploaded(loader->model->pool, d->heads, (int)span, biases);
+static void load_distance_bias(Loader *loader) {
+    Model *model = loader->model;
+    const Description *d = &model->description;
+    model->bucket_biases = load_table(loader, PART_DISTANCE_BIAS, d->distance_buckets, d->heads);
+    if (!model->bucket_biases.data)
+        return;
+    int span = 2 * d->window - 1;
+    g_autofree float *members = g_new0(float, (size_t)d->distance_buckets *span);
+    for (int i = 0; i < span; i++)
+        members[(size_t)distance_bucket(i - (d->window - 1), d->distance_buckets) * span + i] = 1;
+    model->distance_buckets = pool_uploaded(model->pool, d->distance_buckets, span, members);
+    model->distance_bias = pool_tensor(model->pool, d->heads, span);
 }
 
 static void load_embeddings(Loader *loader) {
     Model *model = loader->model;
     const Description *d = &model->description;
-    /* A file keeps tied tensors under either name. */
-    bool under_head = d->tied_head && !has(loader, PART_TOKENS, "weight") && has(loader, PART_HEAD, "weight");
-    model->tokens =
-        load_tensor(loader, under_head ? PART_HEAD : PART_TOKENS, "weight", d->vocabulary, d->embedding_width);
-    Tensor positions = load_tensor(loader, PART_POSITIONS, "weight", d->position_offset + d->window, d->width);
+    model->tokens = load_table(loader, PART_TOKENS, d->vocabulary, d->embedding_width);
+    Tensor positions = load_table(loader, PART_POSITIONS, d->position_offset + d->window, d->width);
     if (positions.data)
         model->positions = tensor_rows(positions, d->position_offset, d->window);
-    model->token_type = load_tensor(loader, PART_TOKEN_TYPES, "weight", d->token_types, d->width);
-    model->distance_bias = load_distance_bias(loader);
+    model->token_types = load_table(loader, PART_TOKEN_TYPES, d->token_types, d->width);
+    load_distance_bias(loader);
     if (d->embedding_width != d->width) {
         model->project_in = load_linear(loader, PART_PROJECT_IN, d->embedding_width, d->width, false);
         model->project_out = load_linear(loader, PART_PROJECT_OUT, d->width, d->embedding_width, false);
     }
 }
 
-static void load_head(Loader *loader) {
+static void load_words_head(Loader *loader, OutputHead *head) {
     const Description *d = &loader->model->description;
-    OutputHead *head = &loader->model->head;
-    if (*loader->error)
-        return;
-    head->table = d->tied_head ? loader->model->tokens
-                               : load_tensor(loader, PART_HEAD, "weight", d->vocabulary, d->embedding_width);
+    head->table =
+        d->tied_head ? loader->model->tokens : load_table(loader, PART_HEAD, d->vocabulary, d->embedding_width);
     head->transform = load_linear(loader, PART_HEAD_TRANSFORM, d->width, d->width, true);
+    head->activation = d->head_activation;
     head->norm = load_norm(loader, PART_HEAD_NORM, d->width);
-    Part biased = d->masked && has(loader, PART_HEAD, "bias") ? PART_HEAD : PART_HEAD_BIAS;
-    head->bias = load_tensor(loader, biased, "bias", 1, d->vocabulary);
+    head->norm.replaces = false;
+    bool own_bias = d->masked && !d->tied_head && loader_has(loader, PART_HEAD, "bias");
+    head->bias = load_bias(loader, own_bias ? PART_HEAD : PART_HEAD_BIAS, d->vocabulary);
     if (*loader->error)
         g_prefix_error(loader->error, "the model needs a head that predicts words: ");
 }
 
-static bool load_weights(Model *model, HeadUse head, const Checkpoint *checkpoint, GError **error) {
-    g_autoptr(Pool) staging_pool = pool_new(model->device);
-    g_autoptr(GArray) host = g_array_new(false, false, sizeof(float));
-    Loader loader = {model,     checkpoint, model->description.names->body, 0, host, staging_pool,
-                     NO_TENSOR, error};
-    if (!has(&loader, PART_EXPAND, "weight"))
-        loader.body = "";
-    load_embeddings(&loader);
-    if (head == WITH_HEAD)
-        load_head(&loader);
-    load_layers(&loader);
-    return !*error && model->device->check(error);
+static void load_task_head(Loader *loader, OutputHead *head, HeadShape shape) {
+    const Description *d = &loader->model->description;
+    if (shape.use != HEAD_SPANS) {
+        Part part = shape.use == HEAD_CLASSES && description_has(d, PART_CLASS_TRANSFORM) ? PART_CLASS_TRANSFORM
+                                                                                          : PART_POOLER;
+        loader->fresh = shape.fresh && !loader_has(loader, part, "weight");
+        head->transform = load_linear(loader, part, d->width, d->width, true);
+        head->activation = ACTIVATION_TANH;
+    }
+    Part part = shape.use == HEAD_CLASSES   ? PART_CLASSES
+                : shape.use == HEAD_CHOICES ? PART_CHOICES
+                                            : PART_SPANS;
+    int outputs = shape.use == HEAD_CLASSES ? shape.classes : shape.use == HEAD_CHOICES ? 1 : 2;
+    loader->fresh = shape.fresh;
+    head->table = load_table(loader, part, outputs, d->embedding_width);
+    head->bias = d->masked || shape.use == HEAD_SPANS ? load_bias(loader, part, outputs) : NO_TENSOR;
+    loader->fresh = false;
 }
 
-Model *model_load(const char *folder, HeadUse head, const Device *device, Precision precision, GError **error) {
-    g_autoptr(Model) model = g_new(Model, 1);
-    *model = (Model){.device = device, .precision = precision, .pool = pool_new(device)};
-    g_autoptr(Checkpoint) checkpoint =
-        description_read(folder, &model->description, error) ? checkpoint_open(folder, error) : NULL;
-    return checkpoint && load_weights(model, head, checkpoint, error) ? g_steal_pointer(&model) : NULL;
+static Model *build(const char *folder, HeadShape head, Model start, GError **error) {
+    g_autoptr(Model) model = g_memdup2(&start, sizeof start);
+    model->pool = pool_new(model->device);
+    model->head.use = head.use;
+    g_autoptr(Loader) loader =
+        description_read(folder, &model->description, error) ? loader_new(folder, model, error) : NULL;
+    if (!loader)
+        return NULL;
+    load_embeddings(loader);
+    if (head.use == HEAD_WORDS && !*error)
+        load_words_head(loader, &model->head);
+    else if (head.use > HEAD_WORDS)
+        load_task_head(loader, &model->head, head);
+    load_layers(loader);
+    return !*error && model->device->check(error) ? g_steal_pointer(&model) : NULL;
+}
+
+Model *model_load(const char *folder, HeadShape head, const Device *device, Precision precision,
+                  GError **error) {
+    Model *model = build(folder, head, (Model){.device = device, .precision = precision}, error);
+    if (model)
+        model_refresh(model);
+    return model;
+}
+
+Model *model_declare(const char *folder, HeadShape head, const Device *device, Precision precision,
+                     GError **error) {
+    return build(folder, head,
+                 (Model){.device = device, .precision = precision, .parameters = parameters_new(device)},
+                 error);
+}
+
+void model_refresh(const Model *model) {
+    if (model->distance_bias.data)
+        model->device->multiply(model->distance_bias, model->bucket_biases, model->distance_buckets,
+                                TRANSPOSE_A);
 }
 
 void model_free(Model *model) {
+    g_clear_pointer(&model->parameters, parameters_free);
     pool_free(model->pool);
     g_free(model->layers);
     g_free(model);
+}
+
+Tensor linear_apply(const Device *device, const Linear *linear, Tensor in, Tensor room) {
+    Tensor out = tensor_top(room, in.rows);
+    if (linear->weight)
+        device->linear(out, in, linear->weight, linear->bias);
+    else
+        device->linear_unpacked(out, in, linear->matrix, linear->bias);
+    return out;
 }

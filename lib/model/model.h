@@ -2,13 +2,21 @@
  * zero. */
 #pragma once
 
-#include "compute/pool.h"
 #include "model/description.h"
+#include "model/parameters.h"
 
 typedef struct {
     Weight *weight;
+    Tensor matrix; /* in training, in place of `weight`: an operand with a row for each output */
     Tensor bias;
 } Linear;
+
+static inline bool linear_exists(const Linear *linear) {
+    return linear->weight || linear->matrix.data;
+}
+
+/* Returns the result, which is the first rows of `room`. */
+Tensor linear_apply(const Device *device, const Linear *linear, Tensor in, Tensor room);
 
 /* Each norm is the one whose result the block reads. Where a family puts its norms after the blocks, that is
  * the norm of the block before. */
@@ -19,9 +27,21 @@ typedef struct {
     Linear query, key_value, attention_out, expand, contract;
 } Layer;
 
-/* From final states to logits. */
+/* What a head scores: every token of the vocabulary, a text's classes, one of several texts, or a token as the
+ * first and the last of an answer. */
+typedef enum { HEAD_NONE, HEAD_WORDS, HEAD_CLASSES, HEAD_CHOICES, HEAD_SPANS } HeadUse;
+
 typedef struct {
+    HeadUse use;
+    int classes;
+    bool fresh; /* training starts its last layer from random values */
+} HeadShape;
+
+/* From final states to logits. The table has a row for each. */
+typedef struct {
+    HeadUse use;
     Linear transform;
+    Activation activation;
     Norm norm;
     Tensor table, bias;
 } OutputHead;
@@ -31,16 +51,25 @@ typedef struct {
     const Device *device;
     Precision precision;
     Pool *pool;
-    Tensor tokens, positions, token_type; /* every token is of the first type */
-    Tensor distance_bias;                 /* see attend_whole */
+    Parameters *parameters; /* only in training */
+    Tensor tokens, positions, token_types;
+    /* The bias of attend_whole is a product: each bucket's value for each head, and each distance's bucket. */
+    Tensor distance_bias, bucket_biases, distance_buckets;
     Linear project_in, project_out;
     Layer *layers;
     Norm final_norm;
     OutputHead head;
 } Model;
 
-typedef enum { WITHOUT_HEAD, WITH_HEAD } HeadUse;
+Model *model_load(const char *folder, HeadShape head, const Device *device, Precision precision,
+                  GError **error);
 
-Model *model_load(const char *folder, HeadUse head, const Device *device, Precision precision, GError **error);
+/* A model to train. Its parameters have their room, and get their values from parameters_start. */
+Model *model_declare(const char *folder, HeadShape head, const Device *device, Precision precision,
+                     GError **error);
+
+/* To be called when the parameters have changed. */
+void model_refresh(const Model *model);
+
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)

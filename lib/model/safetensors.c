@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_HEADER_BYTES = 100 << 20 };
+enum { MOST_HEADER_BYTES = 100 << 20, ALIGNMENT = 64 };
 
 bool safetensors_fail_damaged(const Safetensors *file, GError **error) {
     return fail(error, "%s: is cut, damaged or not a safetensors file; %s", file->path, file->remedy);
@@ -89,4 +89,22 @@ bool safetensors_find(const Safetensors *file, Array *array, GError **error) {
 void safetensors_release(const Array *array) {
     size_t slack = (uintptr_t)array->data % (size_t)sysconf(_SC_PAGESIZE);
     madvise((char *)array->data - slack, array_bytes(array) + slack, MADV_DONTNEED);
+}
+
+void safetensors_describe(json_t *entries, Array array, bool vector, size_t *offset) {
+    json_t *shape = vector ? json_pack("[I]", (json_int_t)array.columns)
+                           : json_pack("[II]", (json_int_t)array.rows, (json_int_t)array.columns);
+    json_int_t start = (json_int_t)*offset;
+    *offset += array_bytes(&array);
+    json_object_set_new(entries, array.name,
+                        json_pack("{ss so s[II]}", "dtype", array.dtype, "shape", shape, "data_offsets", start,
+                                  (json_int_t)*offset));
+}
+
+GString *safetensors_header(const json_t *entries) {
+    g_autofree char *text = json_dumps(entries, JSON_COMPACT);
+    GString *bytes = g_string_new(text);
+    while ((bytes->len + sizeof(uint64_t)) % ALIGNMENT)
+        g_string_append_c(bytes, ' ');
+    return g_string_prepend_len(bytes, (const char *)&(uint64_t){bytes->len}, sizeof(uint64_t));
 }

@@ -49,3 +49,9 @@ void safetensors_release(const Array *array);
 
 /* For a reader that finds the contents of a file inconsistent. */
 bool safetensors_fail_damaged(const Safetensors *file, GError **error);
+
+/* For a writer: adds an array that starts at `offset`, and moves that to its end. A `vector` has one axis. */
+void safetensors_describe(json_t *entries, Array array, bool vector, size_t *offset);
+
+/* The bytes that come before the arrays, and align the first. */
+GString *safetensors_header(const json_t *entries);

@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 #define CHECKSUMS "checksums"
-enum { ALIGNMENT = 64, PIECE_BYTES = 4 << 20, HASH_BYTES = sizeof(XXH64_hash_t) };
+enum { PIECE_BYTES = 4 << 20, HASH_BYTES = sizeof(XXH64_hash_t) };
 
 static size_t blocks_in(size_t bytes) {
     return (bytes + STORED_BLOCK - 1) / STORED_BLOCK;
@@ -116,26 +116,14 @@ bool stored_load(const Stored *file, const char *name, const Device *device, Ten
     return true;
 }
 
-static void describe_array(json_t *header, Array array, json_int_t *offset) {
-    json_int_t end = *offset + (json_int_t)array_bytes(&array);
-    json_object_set_new(header, array.name,
-                        json_pack("{ss s[II] s[II]}", "dtype", array.dtype, "shape", (json_int_t)array.rows,
-                                  (json_int_t)array.columns, "data_offsets", *offset, end));
-    *offset = end;
-}
-
 static GString *header_of(const char *kind, int version, const StoredArray *arrays, size_t count) {
     g_autoptr(json_t) header =
         json_pack("{s{ss so}}", "__metadata__", "kict", kind, "version", json_sprintf("%d", version));
-    json_int_t offset = 0;
+    size_t offset = 0;
     for (size_t i = 0; i < count; i++)
-        describe_array(header, arrays[i].array, &offset);
-    describe_array(header, checksums_of((size_t)offset), &offset);
-    g_autofree char *text = json_dumps(header, JSON_COMPACT);
-    GString *bytes = g_string_new(text);
-    while ((bytes->len + sizeof(uint64_t)) % ALIGNMENT)
-        g_string_append_c(bytes, ' ');
-    return g_string_prepend_len(bytes, (const char *)&(uint64_t){bytes->len}, sizeof(uint64_t));
+        safetensors_describe(header, arrays[i].array, false, &offset);
+    safetensors_describe(header, checksums_of(offset), false, &offset);
+    return safetensors_header(header);
 }
 
 typedef struct {
@@ -151,7 +139,9 @@ static bool write_summed(Blocks *blocks, const char *bytes, size_t size, GError 
     return output_write(blocks->output, bytes, size, error);
 }
 
-static bool write_bytes(Blocks *blocks, const char *bytes, size_t size, GError **error) {
+static bool write_bytes(void *sink, const void *start, size_t size, GError **error) {
+    Blocks *blocks = sink;
+    const char *bytes = start;
     for (size_t taken; size > 0; bytes += taken, size -= taken) {
         taken = MIN(size, STORED_BLOCK - blocks->filled);
         memcpy(blocks->block + blocks->filled, bytes, taken);
@@ -162,13 +152,12 @@ static bool write_bytes(Blocks *blocks, const char *bytes, size_t size, GError *
     return true;
 }
 
-static bool write_from_device(Blocks *blocks, const Array *array, const Device *device, GError **error) {
-    const Tensor whole = {(void *)array->data, (int)array->rows, (int)array->columns, DTYPE_F32};
+bool tensor_write(const Device *device, Tensor whole, WriteFunction *write, void *sink, GError **error) {
     g_autofree char *values = g_malloc(tensor_bytes(piece_of(whole, 0)));
     for (int row = 0; row < whole.rows;) {
         Tensor piece = piece_of(whole, row);
         device->download(values, piece);
-        if (!device->check(error) || !write_bytes(blocks, values, tensor_bytes(piece), error))
+        if (!device->check(error) || !write(sink, values, tensor_bytes(piece), error))
             return false;
         row += piece.rows;
     }
@@ -176,10 +165,13 @@ static bool write_from_device(Blocks *blocks, const Array *array, const Device *
 }
 
 static bool write_array(Blocks *blocks, const StoredArray *source, GError **error) {
+    const Array *array = &source->array;
     if (source->device)
-        return write_from_device(blocks, &source->array, source->device, error);
-    const char *bytes = source->array.data;
-    for (size_t at = 0, size = array_bytes(&source->array); at < size; at += PIECE_BYTES) {
+        return tensor_write(source->device,
+                            (Tensor){(void *)array->data, (int)array->rows, (int)array->columns, DTYPE_F32},
+                            write_bytes, blocks, error);
+    const char *bytes = array->data;
+    for (size_t at = 0, size = array_bytes(array); at < size; at += PIECE_BYTES) {
         if (!write_bytes(blocks, bytes + at, MIN(PIECE_BYTES, size - at), error))
             return false;
         if (source->mapped)

@@ -44,6 +44,10 @@ static inline bool stored_fail_damaged(const Stored *file, GError **error) {
     return safetensors_fail_damaged(file->container, error);
 }
 
+/* Hands a device's tensor to `write`, a piece at a time. */
+typedef bool WriteFunction(void *sink, const void *bytes, size_t size, GError **error);
+bool tensor_write(const Device *device, Tensor whole, WriteFunction *write, void *sink, GError **error);
+
 /* An array to write, and where it lies if not in plain memory. */
 typedef struct {
     Array array;

@@ -85,6 +85,10 @@ bool writer_write_texts(Writer *writer, const char *const *texts, GError **error
     return writer_write(writer, writer->texts, error);
 }
 
+bool writer_flush(Writer *writer, GError **error) {
+    return output_flush(writer->output, error);
+}
+
 bool writer_finish_all(Writer *const *writers, int count, GError **error) {
     for (int i = 0; i < count; i++) {
         if (writers[i]->encoder->end)

@@ -27,6 +27,9 @@ bool writer_write(Writer *writer, Row *row, GError **error);
 /* Writes a row of text cells, one for each column. */
 bool writer_write_texts(Writer *writer, const char *const *texts, GError **error);
 
+/* Lets out the rows so far, for a reader that follows them. */
+bool writer_flush(Writer *writer, GError **error);
+
 bool writer_finish(Writer *writer, GError **error);
 
 /* Shows the files only once all of them are on the disk. */

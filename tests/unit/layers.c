@@ -103,10 +103,10 @@ typedef struct {
     Attention attention;
     double tolerance;
     const Matrix *distance_bias;
-} Attended;
+} Outcome;
 
 /* `path` has the keys and values that the query at position `own` sees. */
-static void check_query(const Attended *a, int query, int own, const float *const *path, int length) {
+static void check_query(const Outcome *a, int query, int own, const float *const *path, int length) {
     int width = a->queries.tensor.columns, head_width = width / a->attention.heads;
     int key_width = a->keys_values.tensor.columns / 2;
     for (int head = 0; head < a->attention.heads; head++) {
@@ -129,7 +129,7 @@ static void check_query(const Attended *a, int query, int own, const float *cons
     }
 }
 
-static void check_queries(const Attended *a) {
+static void check_queries(const Outcome *a) {
     int inherited = a->past.tensor.rows, columns = a->past.tensor.columns;
     g_autofree const float **path = g_new0(const float *, inherited + a->keys_values.tensor.rows);
     for (int position = 0; position < inherited; position++)
@@ -144,7 +144,7 @@ static void check_queries(const Attended *a) {
 
 typedef enum { TREE, CACHED_TREE, WHOLE_TEXTS } Kind;
 
-static void check_texts(const Attended *a) {
+static void check_texts(const Outcome *a) {
     int rows = a->keys_values.tensor.rows, columns = a->keys_values.tensor.columns;
     g_autofree const float **text = g_new0(const float *, rows);
     for (int query = 0; query < a->queries.tensor.rows; query++) {
@@ -185,7 +185,7 @@ static void check_attention_of(Kind kind, Precision precision) {
     g_auto(Matrix) past = random_matrix(pool, inherited, 2 * key_heads * head_width, PRECISION_F32);
     g_auto(Matrix) bias = random_matrix(pool, heads, 2 * rows - 1, PRECISION_F32);
     bool biased = kind == WHOLE_TEXTS && below(2), all_ask = count == rows && kind != CACHED_TREE;
-    Attention attention = {positions, all_ask ? NULL : asking, heads, 1 / sqrtf((float)head_width)};
+    Attention attention = {positions, all_ask ? NULL : asking, heads, 1 / sqrtf((float)head_width), {0}};
     Tensor mixed = pool_operand(pool, count, width, precision);
     if (kind == WHOLE_TEXTS)
         device->attend_whole(mixed, queries.tensor, keys_values.tensor, biased ? bias.tensor : NO_TENSOR,
@@ -196,7 +196,7 @@ static void check_attention_of(Kind kind, Precision precision) {
     g_auto(Matrix) out = downloaded(mixed);
     /* In bf16 the weights and the result are each rounded to 8 bits, and the values reach 2. */
     double tolerance = precision == PRECISION_BF16 ? 0x1p-6 : 1e-5;
-    Attended attended = {queries, keys_values, past, out, attention, tolerance, biased ? &bias : NULL};
+    Outcome attended = {queries, keys_values, past, out, attention, tolerance, biased ? &bias : NULL};
     (kind == WHOLE_TEXTS ? check_texts : check_queries)(&attended);
 }
 
@@ -213,7 +213,8 @@ static void check_norm(Precision precision) {
     g_auto(Matrix) gain = random_matrix(pool, 1, width, PRECISION_F32);
     g_auto(Matrix) shift = random_matrix(pool, 1, width, PRECISION_F32);
     Tensor normed = pool_operand(pool, rows, width, precision);
-    device->add_norm(normed, residual.tensor, update.tensor, &(Norm){gain.tensor, shift.tensor, 0.25f, false});
+    device->add_norm(normed, residual.tensor, update.tensor, NO_TENSOR,
+                     &(Norm){gain.tensor, shift.tensor, 0.25f, false});
     g_auto(Matrix) out = downloaded(normed), sum = downloaded(residual.tensor);
     for (int row = 0; row < rows; row++) {
         double mean = 0, square = 0;

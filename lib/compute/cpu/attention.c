@@ -41,6 +41,7 @@ static void attend_tile(Head *head, int first_row, int first_query, int count) {
     int base = attention->positions[first_row];
     int used = base + query_row(attention, first_query + count - 1) - first_row + 1;
     head_place(head, base, head->problem->keys_values, first_row, used - base);
+    head->first_key = first_row - base;
     head_score(head, first_query, count, used);
     for (int i = 0; i < count; i++)
         mask(floats(head->scores, i), used, attention->positions + first_row,

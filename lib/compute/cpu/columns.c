@@ -1,8 +1,7 @@
-/* Operations that sum down the columns. The rows are cut into a fixed number of slices, so that the order of
- * the sums, and with it the result, does not depend on the threads. */
+/* Operations that sum down the columns. */
 #include "compute/cpu/cpu.h"
 
-enum { SLICES = 16, WIDE = 256 };
+enum { WIDE = 256 };
 static const float EPSILON = 1e-5f, MOMENTUM = 0.1f;
 
 /* Short rows would leave the vector units idle, so the loops see several of them as one. */
@@ -14,9 +13,8 @@ static Tensor widened(Tensor tensor) {
 
 static Tensor slice_of(Tensor tensor, int slice) {
     Tensor wide = widened(tensor);
-    int first = (int)((int64_t)wide.rows * slice / SLICES),
-        end = (int)((int64_t)wide.rows * (slice + 1) / SLICES);
-    return tensor_rows(wide, first, end - first);
+    int first = slice_start(wide.rows, slice);
+    return tensor_rows(wide, first, slice_start(wide.rows, slice + 1) - first);
 }
 
 /* For each column of the widened rows. The output is x * scale + shift, raised to `floor`. Of its gradient, the
@@ -92,11 +90,45 @@ VECTORISED static void sum_moments(float *restrict first, float *restrict second
     }
 }
 
+VECTORISED static void sum_operand(float *restrict first, float *restrict second G_GNUC_UNUSED, Tensor in,
+                                   Tensor gradient G_GNUC_UNUSED, Columns columns G_GNUC_UNUSED) {
+    for (int row = 0; row < in.rows; row++) {
+        const void *values = element(in, row, 0);
+        for (int i = 0; in.type == DTYPE_F32 && i < in.columns; i++)
+            first[i] += ((const float *)values)[i];
+        for (int i = 0; in.type == DTYPE_BF16 && i < in.columns; i++)
+            first[i] += from_bf16(((const uint16_t *)values)[i]);
+    }
+}
+
+static const float *column_sums(Tensor operand) {
+    return sum_columns(sum_operand, operand, operand, (Columns){0}).first;
+}
+
 void cpu_sum_rows(Tensor sums, Tensor in) {
-    g_auto(Columns) columns = columns_new(in, false);
-    Sums moments = sum_columns(sum_moments, in, in, columns);
-    if (moments.first)
-        memcpy(sums.data, moments.first, tensor_bytes(sums));
+    const float *found = column_sums(in);
+    if (found)
+        memcpy(sums.data, found, tensor_bytes(sums));
+}
+
+void cpu_add_row_sum(Tensor sums, Tensor operand) {
+    const float *found = column_sums(operand);
+    for (int i = 0; found && i < operand.columns; i++)
+        floats(sums, 0)[i] += found[i];
+}
+
+VECTORISED static void centre_row(void *restrict out, Tensor operand, const float *in, const float *sums) {
+    float share = 1 / (float)operand.rows;
+    STORE_EACH(out, operand.type, i, operand.columns, in[i] - sums[i] * share);
+}
+
+void cpu_centre(Tensor operand, Tensor in) {
+    const float *sums = column_sums(in);
+    if (!sums)
+        return;
+#pragma omp parallel for if (tensor_count(in) > WORTH_THREADS)
+    for (int row = 0; row < in.rows; row++)
+        centre_row(element(operand, row, 0), operand, floats(in, row), sums);
 }
 
 /* Measured from the first row, the squares lose few digits. */

@@ -34,6 +34,23 @@ INLINED float from_bf16(uint16_t bits) {
     return bits_float((uint32_t)bits << 16);
 }
 
+/* What dropout multiplies the element at `place` by. The hash has 32 bits, since vector units have no cheap
+ * 64-bit product. */
+INLINED float dropout_factor(uint32_t key, uint32_t place, float rate) {
+    uint32_t bits = key + place * 0x9e3779b9;
+    bits = (bits ^ bits >> 16) * 0x85ebca6b;
+    bits = (bits ^ bits >> 13) * 0xc2b2ae35;
+    return (bits ^ bits >> 16) < (uint32_t)((double)rate * UINT32_MAX) ? 0 : 1 / (1 - rate);
+}
+
+/* Sums over rows are made in so many slices, so that their order, and with it the result, does not depend on
+ * the threads. */
+enum { SLICES = 16 };
+
+static inline int slice_start(int rows, int slice) {
+    return (int)((int64_t)rows * slice / SLICES);
+}
+
 /* Sets each element `i` of an operand of either type to `value`. */
 #define STORE_EACH(out, type, i, count, value)                                                                 \
     do {                                                                                                       \
@@ -64,6 +81,7 @@ typedef enum {
     SCRATCH_WIDE_B,
     SCRATCH_LINEAR,
     SCRATCH_ATTENTION,
+    SCRATCH_ATTENTION_BACKWARD,
     SCRATCH_SUMS,
     SCRATCH_STEP,
     SCRATCH_USES
@@ -78,24 +96,36 @@ void cpu_weight_free(Weight *weight);
 void cpu_linear(Tensor out, Tensor operand, const Weight *weight, Tensor bias);
 void cpu_multiply(Tensor out, Tensor a, Tensor b, unsigned flags);
 
-/* rows.c */
-void cpu_add_norm(Tensor operand, Tensor residual, Tensor update, const Norm *norm);
+/* norm.c */
+void cpu_add_norm(Tensor operand, Tensor residual, Tensor update, Tensor sum, const Norm *norm);
+void cpu_add_norm_backward(Tensor residual, Tensor normed, Tensor sum, const Norm *norm, const Norm *learning);
+void cpu_norm_heads(Tensor rows, int heads, const Norm *norm);
+void cpu_norm_heads_backward(Tensor gradient, Tensor in, int heads, const Norm *norm, const Norm *learning);
+
+/* activation.c */
 void cpu_activate(Tensor operand, Tensor in, Activation activation);
 void cpu_gate(Tensor operand, Tensor in, Activation activation);
-void cpu_norm_heads(Tensor rows, int heads, const Norm *norm);
+void cpu_activate_backward(Tensor operand, Tensor gradient, Tensor in, Activation activation);
+
+/* rows.c */
 void cpu_rotate(Tensor rows, int heads, Tensor turns, const int32_t *positions);
+void cpu_rotate_backward(Tensor gradient, int heads, Tensor turns, const int32_t *positions);
 void cpu_log_softmax(Tensor rows);
 void cpu_find_largest(int32_t *columns, Tensor rows);
 void cpu_add_bias(Tensor rows, Tensor bias);
-void cpu_dropout(Tensor rows, Dropout dropout);
+void cpu_add(Tensor rows, Tensor added);
+void cpu_dropout(Tensor operand, Tensor in, Dropout dropout);
 
 /* attention*.c */
 void cpu_attend(Tensor operand, Tensor queries, Tensor keys_values, Tensor past, const Attention *attention);
 void cpu_attend_whole(Tensor operand, Tensor queries, Tensor keys_values, Tensor distance_bias,
                       const Attention *attention);
 void cpu_attend_cached(Tensor operand, Tensor queries, Tensor cache, Tensor past, const Attention *attention);
+void cpu_attend_backward(AttentionGradient out, Tensor gradient, const Attended *attended);
 
 /* columns.c */
+void cpu_add_row_sum(Tensor sums, Tensor operand);
+void cpu_centre(Tensor operand, Tensor in);
 void cpu_sum_rows(Tensor sums, Tensor in);
 void cpu_batch_norm(Tensor out, Tensor in, const BatchNorm *norm, bool training, bool rectify);
 void cpu_batch_norm_backward(Tensor gradient, Tensor gain_gradient, Tensor shift_gradient, Tensor in,
@@ -105,7 +135,12 @@ void cpu_batch_norm_backward(Tensor gradient, Tensor gain_gradient, Tensor shift
 void cpu_unfold(Tensor patches, Tensor images, Image image);
 void cpu_unfold_backward(Tensor images, Tensor patches, Image image);
 
-/* training.c */
+/* loss.c */
 double cpu_logistic_loss(Tensor logits, const Targets *targets);
-void cpu_adam(Tensor values, Tensor gradient, Tensor first_moment, Tensor second_moment, Adam adam);
+void cpu_cross_entropy(Tensor operand, Tensor logits, Choices right, float *losses, bool *hits);
+
+/* optimiser.c */
+double cpu_sum_squares(Tensor in);
+void cpu_adam(Tensor values, Tensor operand, Tensor gradient, Tensor first_moment, Tensor second_moment,
+              Adam adam);
 void cpu_adam_rows(Tensor table, const int32_t *rows, Tensor gradient, Tensor second_moments, Adam adam);

@@ -1,8 +1,24 @@
 #include "compute/cpu/head.h"
 
+#include "base/random.h"
 #include "compute/cpu/onednn.h"
 
-static Tensor carve(char **memory, int rows, int columns, DType type) {
+Start *find_texts(Problem *problem, int *count) {
+    const Attention *attention = problem->attention;
+    int rows = problem->keys_values.rows, queries = problem->queries.rows;
+    Start *starts = g_new(Start, rows + 1);
+    *count = 0;
+    for (int row = 0, query = 0; row < rows; row++) {
+        if (attention->positions[row] == 0)
+            starts[(*count)++] = (Start){row, query};
+        query += query < queries && query_row(attention, query) == row;
+        problem->most_keys = MAX(problem->most_keys, attention->positions[row] + 1);
+    }
+    starts[*count] = (Start){rows, queries};
+    return starts;
+}
+
+Tensor carve(char **memory, int rows, int columns, DType type) {
     Tensor tensor = {*memory, rows, columns, type};
     *memory += (tensor_bytes(tensor) + 63) / 64 * 64;
     return tensor;
@@ -18,6 +34,8 @@ bool head_start(Head *head, const Problem *problem, int number) {
     if (!memory)
         return false;
     head->problem = problem;
+    head->number = number;
+    head->first_key = 0;
     head->offset = (size_t)number * width;
     head->key_offset = (size_t)(number / group) * width;
     head->keys = carve(&memory, slots, width, type);
@@ -29,9 +47,8 @@ bool head_start(Head *head, const Problem *problem, int number) {
     return true;
 }
 
-/* Fills `out` from the columns at `offset` in the rows from `first`. Such pieces lie too far apart for the
- * processor to foresee them, so it is told. */
-VECTORISED static void copy_columns(Tensor out, Tensor source, int first, size_t offset) {
+/* The pieces lie too far apart for the processor to foresee them, so it is told. */
+VECTORISED void copy_columns(Tensor out, Tensor source, int first, size_t offset) {
     enum { ROWS_AHEAD = 8, LINE_FLOATS = 16 };
     for (int row = 0; row < out.rows; row++) {
         const float *ahead = floats(source, MIN(first + row + ROWS_AHEAD, source.rows - 1)) + offset;
@@ -48,7 +65,7 @@ void head_place(const Head *head, int slot, Tensor source, int row, int count) {
     copy_columns(tensor_rows(head->values, slot, count), source, row, head->key_offset + source.columns / 2);
 }
 
-static void zero_rows(Tensor tensor, int first, int end) {
+void zero_rows(Tensor tensor, int first, int end) {
     Tensor rest = tensor_rows(tensor, first, end - first);
     memset(rest.data, 0, tensor_bytes(rest));
 }
@@ -67,6 +84,16 @@ void head_score(Head *head, int first_query, int count, int used) {
     for (int i = 0; i < count; i++)
         for (int slot = used; slot < slots; slot++)
             floats(head->scores, i)[slot] = -INFINITY;
+}
+
+VECTORISED void head_add_bias(const Head *head, Tensor distance_bias, int first_query, int count, int used) {
+    float factor = 1 / head->problem->attention->scale;
+    for (int i = 0; distance_bias.data && i < count; i++) {
+        const float *restrict biases = head_biases(head, distance_bias, first_query + i);
+        float *restrict scores = floats(head->scores, i);
+        for (int slot = 0; slot < used; slot++)
+            scores[slot] += biases[slot] * factor;
+    }
 }
 
 /* Several lanes keep a maximum each, since a single one would make every step wait for the last. */
@@ -109,9 +136,28 @@ VECTORISED static void store_mixtures(const Head *head, Tensor out) {
     }
 }
 
+uint32_t head_dropout_key(const Head *head, int query) {
+    const Attention *attention = head->problem->attention;
+    return (uint32_t)random_bits(attention->dropout.key,
+                                 (uint64_t)query_row(attention, query) * attention->heads + head->number);
+}
+
+VECTORISED static void drop_weights(const Head *head, Tensor scores, int first_query) {
+    float rate = head->problem->attention->dropout.rate;
+    uint32_t first = head->first_key;
+    for (int i = 0; i < scores.rows; i++) {
+        uint32_t key = head_dropout_key(head, first_query + i);
+        float *restrict weights = floats(scores, i);
+        for (int slot = 0; slot < scores.columns; slot++)
+            weights[slot] *= dropout_factor(key, first + slot, rate);
+    }
+}
+
 void head_mix(Head *head, int first_query, int count) {
     Tensor scores = tensor_rows(head->scores, 0, count), weights = head->weights;
     exponentiate(scores, head->problem->attention->scale, head->largest, head->sums);
+    if (head->problem->attention->dropout.rate)
+        drop_weights(head, scores, first_query);
     if (weights.data != scores.data)
         cpu_convert(weights.data, weights.type, scores.data, tensor_count(scores));
     onednn_multiply(tensor_rows(head->mixed, 0, weights.rows), weights,

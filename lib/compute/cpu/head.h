@@ -17,6 +17,8 @@ typedef struct {
 
 typedef struct {
     const Problem *problem;
+    int number;
+    int first_key;                          /* the row whose key is in slot 0, where dropout needs it */
     size_t offset, key_offset;              /* of the head within a row of queries, and of keys */
     Tensor keys, values;                    /* the stack */
     Tensor queries, scores, weights, mixed; /* of a tile */
@@ -27,6 +29,22 @@ static inline int query_row(const Attention *attention, int query) {
     return attention->asking ? attention->asking[query] : query;
 }
 
+/* Where a text starts. */
+typedef struct {
+    int row, query;
+} Start;
+
+/* Lists the whole texts of a problem, and then their end. Sets its `most_keys`. */
+Start *find_texts(Problem *problem, int *count);
+
+/* Takes a tensor from the start of some scratch memory. */
+Tensor carve(char **memory, int rows, int columns, DType type);
+
+/* Fills `out` from the columns at `offset` in the rows from `first`. */
+void copy_columns(Tensor out, Tensor source, int first, size_t offset);
+
+void zero_rows(Tensor tensor, int first, int end);
+
 /* False if memory is short. */
 bool head_start(Head *head, const Problem *problem, int number);
 
@@ -35,6 +53,18 @@ void head_place(const Head *head, int slot, Tensor source, int row, int count);
 
 /* Fills `scores` for `count` queries and the first `used` slots. The caller may then change them. */
 void head_score(Head *head, int first_query, int count, int used);
+
+/* Adds the optional bias for the distance of each key of a whole text, which starts at `first_key`. */
+void head_add_bias(const Head *head, Tensor distance_bias, int first_query, int count, int used);
+
+/* Where a query's biases start in the head's row of such a tensor. */
+static inline float *head_biases(const Head *head, Tensor distance_bias, int query) {
+    int position = query_row(head->problem->attention, query) - head->first_key;
+    return floats(distance_bias, head->number) + distance_bias.columns / 2 - position;
+}
+
+/* The key for dropout_factor of a query's weights. A weight's place is the row of its key. */
+uint32_t head_dropout_key(const Head *head, int query);
 
 /* Writes those queries' results. */
 void head_mix(Head *head, int first_query, int count);

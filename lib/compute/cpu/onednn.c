@@ -251,6 +251,10 @@ void onednn_multiply(Tensor out, Tensor a, Tensor b, unsigned flags) {
     run(out, a, b, NULL, NO_TENSOR, flags);
 }
 
+void onednn_linear_unpacked(Tensor out, Tensor operand, Tensor matrix, Tensor bias) {
+    run(out, operand, matrix, NULL, bias, TRANSPOSE_B);
+}
+
 struct OnednnWeight {
     Tensor values;
     Layout *layout;

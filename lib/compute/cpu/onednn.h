@@ -12,6 +12,7 @@ Isa onednn_isa(void);
 /* An f32 product of operands of one type. `flags` are those of `multiply`. Where the processor has no bf16,
  * the operands are widened, which gives the same numbers more slowly. */
 void onednn_multiply(Tensor out, Tensor a, Tensor b, unsigned flags);
+void onednn_linear_unpacked(Tensor out, Tensor operand, Tensor matrix, Tensor bias);
 
 /* A right-hand side in the layout that oneDNN likes best. */
 typedef struct OnednnWeight OnednnWeight;

@@ -1,4 +1,4 @@
-/* Losses and optimisers. */
+/* Losses, with their gradients. */
 #include "compute/cpu/cpu.h"
 
 /* Returns the loss of one logit, and replaces it with `weight` times its gradient. */
@@ -45,43 +45,27 @@ double cpu_logistic_loss(Tensor logits, const Targets *targets) {
     return total / terms;
 }
 
-VECTORISED static void adam_block(float *restrict values, const float *restrict gradient, float *restrict first,
-                                  float *restrict second, size_t count, Adam adam) {
-    float rate = (float)(adam.rate / (1 - pow(adam.first_decay, (double)adam.step)));
-    float correction = (float)(1 / (1 - pow(adam.second_decay, (double)adam.step)));
-    for (size_t i = 0; i < count; i++) {
-        first[i] += (1 - adam.first_decay) * (gradient[i] - first[i]);
-        second[i] += (1 - adam.second_decay) * (gradient[i] * gradient[i] - second[i]);
-        values[i] -= rate * first[i] / (sqrtf(second[i] * correction) + adam.epsilon);
+VECTORISED static float cross_entropy_row(void *restrict out, DType type, float *restrict logits, int width,
+                                          int right, float weight, bool *hit) {
+    float largest = -INFINITY, sum = 0, chosen = logits[right];
+#pragma omp simd reduction(max : largest)
+    for (int i = 0; i < width; i++)
+        largest = MAX(largest, logits[i]);
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < width; i++) {
+        logits[i] = fast_exp(logits[i] - largest);
+        sum += logits[i];
     }
+    logits[right] -= sum;
+    float factor = weight / sum;
+    STORE_EACH(out, type, i, width, logits[i] * factor);
+    *hit = chosen == largest;
+    return largest - chosen + logf(sum);
 }
 
-void cpu_adam(Tensor values, Tensor gradient, Tensor first_moment, Tensor second_moment, Adam adam) {
-    size_t count = tensor_count(values);
-#pragma omp parallel for if (count > WORTH_THREADS)
-    for (size_t at = 0; at < count; at += WORTH_THREADS)
-        adam_block(floats(values, 0) + at, floats(gradient, 0) + at, floats(first_moment, 0) + at,
-                   floats(second_moment, 0) + at, MIN(WORTH_THREADS, count - at), adam);
-}
-
-/* A row's first gradient sets its moment, which does for Adam's bias correction without a count of steps. */
-VECTORISED static void adam_row(float *restrict values, const float *restrict gradient, int width,
-                                float *moment, Adam adam) {
-    float squares = 0;
-#pragma omp simd reduction(+ : squares)
-    for (int i = 0; i < width; i++)
-        squares += gradient[i] * gradient[i];
-    if (squares == 0)
-        return;
-    *moment += (*moment == 0 ? 1 : 1 - adam.second_decay) * (squares / (float)width - *moment);
-    float rate = adam.rate / (sqrtf(*moment) + adam.epsilon);
-    for (int i = 0; i < width; i++)
-        values[i] -= rate * gradient[i];
-}
-
-void cpu_adam_rows(Tensor table, const int32_t *rows, Tensor gradient, Tensor second_moments, Adam adam) {
-#pragma omp parallel for if (tensor_count(gradient) > WORTH_THREADS)
-    for (int i = 0; i < gradient.rows; i++)
-        adam_row(floats(table, rows[i]), floats(gradient, i), table.columns, floats(second_moments, rows[i]),
-                 adam);
+void cpu_cross_entropy(Tensor operand, Tensor logits, Choices right, float *losses, bool *hits) {
+#pragma omp parallel for if (tensor_count(logits) > WORTH_THREADS)
+    for (int row = 0; row < logits.rows; row++)
+        losses[row] = cross_entropy_row(element(operand, row, 0), operand.type, floats(logits, row),
+                                        logits.columns, right.columns[row], right.weights[row], &hits[row]);
 }

@@ -1,0 +1,33 @@
+/* From the final states of a batch, through the head, to its loss and back. */
+#pragma once
+
+#include "model/sequence.h"
+
+/* Sums over targets: of their weights, of their weighted losses, and of the weights of those that were hit. */
+typedef struct {
+    double weight, loss, right;
+} Tally;
+
+static inline void tally_add(Tally *sum, Tally tally) {
+    *sum = (Tally){sum->weight + tally.weight, sum->loss + tally.loss, sum->right + tally.right};
+}
+
+typedef struct Loss Loss;
+
+/* Its tensors come from `pool`. */
+Loss *loss_new(const Model *model, Pool *pool, int most_answers);
+
+/* To be called when the parameters have changed. */
+void loss_refresh(const Loss *loss);
+
+/* Sequences that went through the model as one batch. */
+typedef struct {
+    const Sequence *sequences;
+    int count;
+    Sequence packed; /* all of them */
+    Dropout dropout; /* of what a head of classes or choices multiplies */
+} Lesson;
+
+/* Adds each sequence's loss to the tally of its group. Unless `scale` is 0, adds that many times the gradient
+ * to the head's parameters, and returns the gradient of the states. */
+Tensor loss_measure(const Loss *loss, const Lesson *lesson, Tensor states, float scale, Tally *tallies);
