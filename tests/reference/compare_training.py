@@ -1,0 +1,56 @@
+"""compare_training.py MODEL OBJECTIVE ROWS.jsonl RATE [STEPS]: lm-train against PyTorch.
+
+Checks each tensor's gradient, the loss curve, and the loss that transformers gives the saved model.
+"""
+
+import os
+import subprocess
+import sys
+
+import torch
+import training
+from safetensors.torch import load_file
+
+
+def kict(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def train(model, output, *options):
+    """The losses of the training rows, and of the same rows after the last step."""
+    log = kict("lm-train", "--model", model, "--objective", objective, "--precision", "f32", "--dropout", "0", "--batch", "100", *options, "rows.tsv", "-o", output)
+    rows = [line.split("\t") for line in log.splitlines()[1:]]
+    return [float(row[4]) for row in rows if row[2] == "train"], float(rows[-1][4])
+
+
+def gradient_error(student):
+    """The largest relative error of a tensor. Those whose true gradient is 0, as a key's bias, hold only noise."""
+    os.makedirs("gradient", exist_ok=True)
+    kict(os.environ["BUILD"] + "/unit/gradients", "start", "rows.tsv", "gradient")
+    found = load_file("gradient/model.safetensors")
+    student.loss(rows).backward()
+    prefix = student.model.base_model_prefix + "."
+    expected = {name: tensor.grad for name, tensor in student.model.named_parameters(remove_duplicate=False)}
+    noise = 1e-4 * torch.stack([g.norm() for g in expected.values() if g is not None]).norm()
+    errors = {}
+    for name, gradient in found.items():
+        wanted = expected[name if name in expected else prefix + name.removeprefix("model.")]
+        errors[name] = ((gradient - wanted).norm() / max(wanted.norm(), noise)).item()
+    assert len(errors) == sum(tensor.grad is not None for tensor in student.model.parameters())
+    student.model.zero_grad()
+    return max(errors.values())
+
+
+model, objective, path, rate = sys.argv[1:5]
+steps = sys.argv[5] if sys.argv[5:] else "20"
+rows = training.read_rows(path)
+kict("rec-import", path, "-o", "rows.tsv")
+pair = ["--columns", "text,context"] if objective == "classes" and "context" in rows[0] else []
+train(model, "start", "--steps", "1", "--rate", "0", *pair)
+student = training.Student("start", objective)
+gradient = gradient_error(student)
+losses, last = train("start", "trained", "--steps", steps, "--rate", rate, "--valid", "rows.tsv", "--valid-every", steps, *pair)
+curve = max(abs(a - b) for a, b in zip(losses, student.curve(rows, int(steps), float(rate)), strict=True))
+saved = abs(training.Student("trained", objective).loss(rows).item() - last)
+print(f"{os.path.basename(model)} {objective}: gradient {gradient:.1e}, curve {curve:.1e} from {losses[0]:.2f} to {last:.2f}, saved {saved:.1e}")
+assert gradient < 1e-3 and curve < 2e-3 and saved < 1e-4 and last < losses[0]
