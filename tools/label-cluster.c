@@ -52,7 +52,7 @@ static bool cluster_stream(const Call *call, Reader *reader, const Verbalizer *v
     if (classes > MOST_PROTOTYPES)
         return fail(error, "%zu classes are over the limit of %d; use label-predict", classes, MOST_PROTOTYPES);
     g_autofree int *columns = verbalizer_find_scores(verbalizer, reader, error);
-    g_autoptr(Names) added = prediction_columns(verbalizer);
+    g_autoptr(Names) added = prediction_columns(verbalizer->classes);
     g_autoptr(Writer) writer = columns ? writer_start(call, reader, names_all(added), error) : NULL;
     g_autoptr(GPtrArray) rows = writer ? reader_rest(reader, error) : NULL;
     g_autofree double *points = rows ? read_points(rows, columns, verbalizer, error) : NULL;
@@ -62,7 +62,7 @@ static bool cluster_stream(const Call *call, Reader *reader, const Verbalizer *v
     for (size_t n = 0; n < rows->len; n++) {
         double probabilities[MOST_PROTOTYPES];
         int best = prototypes_apply(prototypes, &points[n * classes], probabilities);
-        prediction_add(rows->pdata[n], verbalizer, best, probabilities);
+        prediction_add(rows->pdata[n], verbalizer->classes, best, probabilities);
         if (!writer_write(writer, rows->pdata[n], error))
             return false;
     }

@@ -30,7 +30,7 @@ static bool add_prediction(Row *row, void *data, GError **error) {
     int best = predictor_apply(job->predictor, scores, probabilities);
 #pragma omp atomic
     job->chosen[best]++;
-    prediction_add(row, verbalizer, best, probabilities);
+    prediction_add(row, verbalizer->classes, best, probabilities);
     return true;
 }
 
@@ -49,7 +49,7 @@ static bool predict_stream(const Call *call, Reader *reader, const Predictor *pr
     const Names *classes = predictor->verbalizer->classes;
     g_autofree int *columns = verbalizer_find_scores(predictor->verbalizer, reader, error);
     g_autofree int64_t *chosen = g_new0(int64_t, names_count(classes));
-    g_autoptr(Names) added = prediction_columns(predictor->verbalizer);
+    g_autoptr(Names) added = prediction_columns(predictor->verbalizer->classes);
     if (!columns ||
         !filter_rows(call, reader, names_all(added), add_prediction, &(Job){predictor, columns, chosen}, error))
         return false;

@@ -101,18 +101,18 @@ int predictor_apply(const Predictor *predictor, const float *word_scores, double
     return softmax(scores, classes, &(double){0});
 }
 
-Names *prediction_columns(const Verbalizer *verbalizer) {
+Names *prediction_columns(const Names *classes) {
     Names *columns = names_new();
     names_add(columns, "prediction");
-    for (int class = 0; class < names_count(verbalizer->classes); class ++) {
-        g_autofree char *name = g_strconcat("p:", names_get(verbalizer->classes, class), NULL);
+    for (int class = 0; class < names_count(classes); class ++) {
+        g_autofree char *name = g_strconcat("p:", names_get(classes, class), NULL);
         names_add(columns, name);
     }
     return columns;
 }
 
-void prediction_add(Row *row, const Verbalizer *verbalizer, int best, const double *probabilities) {
-    row_add_text(row, names_get(verbalizer->classes, best));
-    for (int class = 0; class < names_count(verbalizer->classes); class ++)
+void prediction_add(Row *row, const Names *classes, int best, const double *probabilities) {
+    row_add_text(row, names_get(classes, best));
+    for (int class = 0; class < names_count(classes); class ++)
         row_add_float(row, (float)probabilities[class]);
 }

@@ -29,5 +29,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictor, predictor_free)
 int predictor_apply(const Predictor *predictor, const float *word_scores, double *probabilities);
 
 /* "prediction", then "p:CLASS" for each class; and a row's cells for them. */
-Names *prediction_columns(const Verbalizer *verbalizer);
-void prediction_add(Row *row, const Verbalizer *verbalizer, int best, const double *probabilities);
+Names *prediction_columns(const Names *classes);
+void prediction_add(Row *row, const Names *classes, int best, const double *probabilities);

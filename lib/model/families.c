@@ -153,10 +153,11 @@ static const FixedSetting LLAMA_FIXED[] = {
         [PART_ATTENTION_OUT] = "self_attn.o_proj", [PART_FEED_NORM] = "post_attention_layernorm",              \
         [PART_GATE] = "mlp.gate_proj", [PART_EXPAND] = "mlp.up_proj", [PART_CONTRACT] = "mlp.down_proj"
 
-static const TensorNames LLAMA_NAMES = {.body = "model.", .layer = "layers.", .parts = {LLAMA_PARTS}};
+static const TensorNames LLAMA_NAMES = {.body = "model.", .spans_body = "transformer.", .layer = "layers.", .parts = {LLAMA_PARTS}};
 
 static const TensorNames QWEN3_NAMES = {
     .body = "model.",
+    .spans_body = "transformer.",
     .layer = "layers.",
     .parts = {LLAMA_PARTS, [PART_QUERY_NORM] = "self_attn.q_norm", [PART_KEY_NORM] = "self_attn.k_norm"},
 };

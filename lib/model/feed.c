@@ -1,7 +1,5 @@
 #include "model/feed.h"
 
-enum { BATCH_TOKENS = 1152 };
-
 int common_length(Tokens a, Tokens b) {
     int length = 0;
     while (length < a.count && length < b.count && a.ids[length] == b.ids[length])
@@ -37,7 +35,7 @@ int *sorted_by_tokens(const void *structs, size_t size, int count) {
 
 Feed *feed_new(const Model *model, int enough_states, StateFunction *take, void *data, GError **error) {
     const Description *d = &model->description;
-    int capacity = d->masked ? MAX(BATCH_TOKENS, d->window) : BATCH_TOKENS;
+    int capacity = d->masked ? MAX(FEED_TOKENS, d->window) : FEED_TOKENS;
     g_autoptr(Feed) feed = g_new(Feed, 1);
     *feed = (Feed){.pool = pool_new(model->device),
                    .capacity = capacity,

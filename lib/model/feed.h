@@ -3,6 +3,9 @@
 
 #include "model/transformer.h"
 
+/* The tokens of a batch, unless a text that cannot be split has more. */
+enum { FEED_TOKENS = 1152 };
+
 typedef struct {
     const int32_t *ids;
     int count; /* at least 1 */

@@ -26,6 +26,8 @@ Loader *loader_new(const char *folder, Model *model, GError **error) {
                        .staging_pool = pool_new(model->device),
                        .error = error};
     if (!loader_has(loader, PART_EXPAND, "weight"))
+        loader->body = model->description.names->spans_body ?: "";
+    if (!loader_has(loader, PART_EXPAND, "weight"))
         loader->body = "";
     return loader;
 }
@@ -63,8 +65,10 @@ static bool find(const Loader *loader, Part part, const char *suffix, int rows, 
 }
 
 static void declare(const Loader *loader, Part part, const char *suffix, Tensor values, Storage storage) {
+    const TensorNames *names = loader->model->description.names;
+    const char *body = loader->model->head.use == HEAD_SPANS && names->spans_body ? names->spans_body : names->body;
     parameters_name(loader->model->parameters,
-                    (Parameter){name_of(loader, loader->model->description.names->body, part, suffix),
+                    (Parameter){name_of(loader, body, part, suffix),
                                 loader->fresh ? NULL : source_of(loader, part, suffix), values, storage});
 }
 

@@ -24,20 +24,22 @@ def train(model, output, *options):
 
 
 def gradient_error(student):
-    """The largest relative error of a tensor. Those whose true gradient is 0, as a key's bias, hold only noise."""
+    """The largest relative error of a tensor. Some, as a key's bias, have a true gradient of 0."""
     os.makedirs("gradient", exist_ok=True)
     kict(os.environ["BUILD"] + "/unit/gradients", "start", "rows.tsv", "gradient")
     found = load_file("gradient/model.safetensors")
+    student.model.double()
     student.loss(rows).backward()
-    prefix = student.model.base_model_prefix + "."
     expected = {name: tensor.grad for name, tensor in student.model.named_parameters(remove_duplicate=False)}
-    noise = 1e-4 * torch.stack([g.norm() for g in expected.values() if g is not None]).norm()
+    whole = torch.stack([g.norm() for g in expected.values() if g is not None]).norm()
     errors = {}
     for name, gradient in found.items():
-        wanted = expected[name if name in expected else prefix + name.removeprefix("model.")]
-        errors[name] = ((gradient - wanted).norm() / max(wanted.norm(), noise)).item()
-    assert len(errors) == sum(tensor.grad is not None for tensor in student.model.parameters())
-    student.model.zero_grad()
+        if expected[name].norm() < 1e-9 * whole:
+            assert gradient.norm() < 1e-5 * whole, name
+        else:
+            errors[name] = ((gradient - expected[name]).norm() / expected[name].norm()).item()
+    assert len(found) == sum(tensor.grad is not None for tensor in student.model.parameters())
+    student.model.float().zero_grad()
     return max(errors.values())
 
 

@@ -78,6 +78,8 @@ static double length_of(const float *values, size_t count) {
 /* The direction is partly the gradient's own, which gives a large slope, and partly random, which shows what it lacks. */
 static void check_slope(const Learner *probe, guint block, const float *gradient, size_t count) {
     const double step = 2e-3;
+    /* A step may cross the kinks of ReLU. */
+    double tolerance = probe->model->description.activation == ACTIVATION_RELU ? 0.15 : 0.02;
     float *values = parameters_block(probe->model->parameters, block).values.data;
     g_autofree float *before = g_memdup2(values, count * sizeof *values);
     double length = length_of(gradient, count), expected = 0, found = 0;
@@ -90,7 +92,7 @@ static void check_slope(const Learner *probe, guint block, const float *gradient
         found += way * study(probe) / (2 * step);
     }
     memcpy(values, before, count * sizeof *values);
-    g_assert_cmpfloat_with_epsilon(found, expected, 0.02 * length + 3e-4);
+    g_assert_cmpfloat_with_epsilon(found, expected, tolerance * length + 3e-4);
 }
 
 /* The other heads share the body, so only the head of words is checked on every block. */

@@ -44,14 +44,21 @@ static Learner *learner_that_fits(const Plan *plan, GError **error) {
     return learner_new(plan->device, &shape, error);
 }
 
+/* Checkpoints hold it, so the same run must always give the same one. */
+static uint64_t fingerprint_of(const Plan *plan, const Parameters *parameters) {
+    const Recipe *r = &plan->recipe;
+    const double settings[] = {r->steps, r->batch, r->valid_every, r->schedule, r->warmup_steps, r->rate, r->first_decay, r->second_decay,
+                               r->weight_decay, r->clip, r->dropout.embedding, r->dropout.attention, r->dropout.residual, r->precision, r->keeps_best};
+    const uint64_t all[] = {XXH3_64bits(settings, sizeof settings), r->seed, parameters_digest(parameters), plan->train->digest, plan->valid ? plan->valid->digest : 0};
+    return XXH3_64bits(all, sizeof all);
+}
+
 static bool start_or_resume(Run *run, GError **error) {
     const Plan *plan = run->plan;
     const Parameters *parameters = run->learner->model->parameters;
     if (!parameters_start(parameters, plan->folder, random_bits(plan->recipe.seed, KEY_HEAD), error))
         return false;
-    const uint64_t all[] = {XXH3_64bits(&plan->recipe, sizeof plan->recipe), parameters_digest(parameters), plan->train->digest,
-                            plan->valid ? plan->valid->digest : 0, names_count(plan->groups)};
-    run->fingerprint = XXH3_64bits(all, sizeof all);
+    run->fingerprint = fingerprint_of(plan, parameters);
     if (!checkpoint_resume(run, error))
         return false;
     learner_refresh(run->learner);

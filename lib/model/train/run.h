@@ -8,7 +8,7 @@
 
 typedef enum { SCHEDULE_LINEAR, SCHEDULE_COSINE, SCHEDULE_CONSTANT } Schedule;
 
-/* What decides the result, beside the model and the data. It has no padding, so it can be hashed as bytes. */
+/* What decides the result, beside the model and the data. */
 typedef struct {
     uint64_t seed;
     int steps, batch, valid_every;
@@ -17,7 +17,7 @@ typedef struct {
     float rate, first_decay, second_decay, weight_decay, clip;
     Dropouts dropout;
     Precision precision;
-    int keeps_best, unused;
+    bool keeps_best;
 } Recipe;
 
 typedef struct {
