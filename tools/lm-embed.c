@@ -74,7 +74,8 @@ static bool settle_pooling(const LanguageModel *lm, int chosen, Pooling *pooling
 
 static bool run(const Call *call, GError **error) {
     int chosen = option_choice("--pooling", pooling_name, COLUMNS("first", "mean", "last"), error);
-    g_autoptr(LanguageModel) lm = chosen >= 0 ? language_model_open(model_name, (HeadShape){.use = HEAD_NONE}, call, error) : NULL;
+    g_autoptr(LanguageModel) lm =
+        chosen >= 0 ? language_model_open(model_name, (HeadShape){.use = HEAD_NONE}, call, error) : NULL;
     Pooling pooling;
     if (!lm || !settle_pooling(lm, chosen, &pooling, error))
         return false;

@@ -219,7 +219,8 @@ static Verbalizer *read_words(GError **error) {
 
 static bool run(const Call *call, GError **error) {
     g_autoptr(Verbalizer) verbalizer = read_words(error);
-    g_autoptr(LanguageModel) lm = verbalizer ? language_model_open(model_name, (HeadShape){.use = HEAD_WORDS}, call, error) : NULL;
+    g_autoptr(LanguageModel) lm =
+        verbalizer ? language_model_open(model_name, (HeadShape){.use = HEAD_WORDS}, call, error) : NULL;
     return lm && score_stream(call, lm, verbalizer, error);
 }
 

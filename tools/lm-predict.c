@@ -24,19 +24,19 @@ typedef struct {
     int outputs; /* logits for each answer */
 } Job;
 
-static void add_likeliest(const Job *job, Row *row, const float *logits, int count) {
+static void add_likeliest(const Job *job, Row *row, const float *logits, guint count) {
     const Tuning *tuning = job->reading->tuning;
     g_autofree double *shares = g_new(double, count);
     double log_sum;
-    for (int i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++)
         shares[i] = logits[i];
-    int best = softmax(shares, count, &log_sum);
+    int best = softmax(shares, (int)count, &log_sum);
     if (tuning->use == HEAD_CLASSES) {
         prediction_add(row, tuning->classes, best, shares);
         return;
     }
     g_autofree float *rounded = g_new(float, count);
-    for (int i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++)
         rounded[i] = (float)shares[i];
     row_add_text(row, row_texts(row, job->reading->options_column)[best]);
     row_add_floats(row, rounded, count);
@@ -60,7 +60,8 @@ static void add_span(const Job *job, Row *row, const GArray *views, const float 
     }
     const char *context = reading_context(job->reading, row);
     size_t from = tokenizer_prefix_size(job->reading->tokenizer, context, first);
-    g_autofree char *answer = g_strndup(context + from, tokenizer_prefix_size(job->reading->tokenizer, context, end) - from);
+    g_autofree char *answer =
+        g_strndup(context + from, tokenizer_prefix_size(job->reading->tokenizer, context, end) - from);
     row_add_text(row, g_strstrip(answer));
 }
 
@@ -80,7 +81,8 @@ static bool predict_rows(Row **rows, int count, Progress *progress, void *data, 
             sizes[i] += sequence.answer_count * job->outputs;
         }
     }
-    g_autoptr(GArray) all = classifier_run(job->classifier, (const Sequence *)sequences->data, (int)sequences->len, progress, count, error);
+    g_autoptr(GArray) all = classifier_run(job->classifier, (const Sequence *)sequences->data,
+                                           (int)sequences->len, progress, count, error);
     const float *logits = all ? (const float *)all->data : NULL;
     for (int i = 0; logits && i < count; logits += sizes[i++]) {
         for (int at = 0; at < sizes[i]; at++)
@@ -100,7 +102,10 @@ static Tuning *open_tuning(GError **error) {
     if (!tuning)
         return NULL;
     if (tuning->use == HEAD_WORDS) {
-        fail(error, "%s: has no head for classes, choices or spans; train one with lm-train, or score words with lm-infer", model_name);
+        fail(error,
+             "%s: has no head for classes, choices or spans; train one with lm-train, or score words with "
+             "lm-infer",
+             model_name);
         return NULL;
     }
     if (column_list) {
@@ -114,22 +119,29 @@ static Tuning *open_tuning(GError **error) {
 
 static bool run(const Call *call, GError **error) {
     g_autoptr(Tuning) tuning = open_tuning(error);
-    g_autoptr(LanguageModel) lm = tuning ? language_model_open(model_name, tuning_head(tuning, false), call, error) : NULL;
-    g_autoptr(Reader) reader = lm && reading_settle(tuning, &lm->model->description, lm->tokenizer, error) ? reader_open(call->operands, error) : NULL;
-    g_autoptr(Reading) reading = reader ? reading_new(tuning, &lm->model->description, lm->tokenizer, reader, error) : NULL;
+    g_autoptr(LanguageModel) lm =
+        tuning ? language_model_open(model_name, tuning_head(tuning, false), call, error) : NULL;
+    g_autoptr(Reader) reader = lm && reading_settle(tuning, &lm->model->description, lm->tokenizer, error)
+                                   ? reader_open(call->operands, error)
+                                   : NULL;
+    g_autoptr(Reading) reading =
+        reader ? reading_new(tuning, &lm->model->description, lm->tokenizer, reader, error) : NULL;
     if (!reading)
         return false;
     g_autoptr(Classifier) classifier = classifier_new(lm->model);
     g_autoptr(Names) added = prediction_columns(tuning->classes);
     if (tuning->use == HEAD_CHOICES)
         names_add(added, "option_shares");
-    if (!filter_chunks(call, reader, names_all(added), CHUNK_ROWS, predict_rows, &(Job){reading, classifier, lm->model->head.table.rows}, error))
+    if (!filter_chunks(call, reader, names_all(added), CHUNK_ROWS, predict_rows,
+                       &(Job){reading, classifier, lm->model->head.table.rows}, error))
         return false;
     reading_report(reading);
     return true;
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {"lm-predict", "[STREAM...]", "Add the class, choice or span that a trained head gives each row.", RUNS_MODEL, options, run};
+    static const Tool tool = {
+        "lm-predict", "[STREAM...]", "Add the class, choice or span that a trained head gives each row.",
+        RUNS_MODEL,   options,       run};
     return tool_main(&tool, argc, argv);
 }

@@ -5,16 +5,19 @@
 
 enum { UNSET = G_MININT, MOST_STEPS = 100000000, MOST_BATCH = 1 << 20 };
 
-static char *model_name, *objective, *task_name, *column_list, *valid_path, *keep, *schedule, *betas, *checkpoint;
+static char *model_name, *objective, *task_name, *column_list, *valid_path, *keep, *schedule, *betas,
+    *checkpoint;
 static int steps = UNSET, epochs = UNSET, batch = UNSET, valid_every = UNSET, most_tokens = UNSET;
 static double rate = UNSET, warmup = 0.1, decay = 0.01, clip = 1, dropout = UNSET, checkpoint_seconds = 600;
 static gboolean recompute;
 
 static const GOptionEntry options[] = {
     OPTION_MODEL(&model_name),
-    OPTION_TEXT("objective", &objective, "NAME", "tokens, classes, choices or spans (the task's, or else by the columns)"),
+    OPTION_TEXT("objective", &objective, "NAME",
+                "tokens, classes, choices or spans (the task's, or else by the columns)"),
     OPTION_TEXT("task", &task_name, "TASK", "Train a head for this task's kind, classes and columns"),
-    OPTION_TEXT("columns", &column_list, "A,B", "The texts that a head reads (text; question,context for spans)"),
+    OPTION_TEXT("columns", &column_list, "A,B",
+                "The texts that a head reads (text; question,context for spans)"),
     OPTION_INT("max-tokens", &most_tokens, "N", "Cut what a head reads to N tokens (512; 384 for spans)"),
     OPTION_INT("steps", &steps, "N", "Updates to make"),
     OPTION_INT("epochs", &epochs, "N", "Or passes over the rows (1; 3 for a head)"),
@@ -30,7 +33,8 @@ static const GOptionEntry options[] = {
     OPTION_INT("valid-every", &valid_every, "STEPS", "Steps between those measures (an epoch's)"),
     OPTION_TEXT("keep", &keep, "WHICH", "Save the last model, or the best on those rows (last)"),
     OPTION_FLAG("recompute", &recompute, "Compute activations twice, even if memory is enough to keep them"),
-    OPTION_TEXT("checkpoint", &checkpoint, "FOLDER", "Save the run here now and then, and resume from it (OUTPUT.checkpoint)"),
+    OPTION_TEXT("checkpoint", &checkpoint, "FOLDER",
+                "Save the run here now and then, and resume from it (OUTPUT.checkpoint)"),
     OPTION_REAL("checkpoint-every", &checkpoint_seconds, "SECONDS", "Time between checkpoints (600)"),
     {0},
 };
@@ -55,7 +59,11 @@ static bool read_betas(Recipe *recipe, GError **error) {
 static bool read_options(const Call *call, Recipe *recipe, GError **error) {
     int falls = option_choice("--schedule", schedule, COLUMNS("linear", "cosine", "constant"), error);
     int keeps_best = falls < 0 ? -1 : option_choice("--keep", keep, COLUMNS("last", "best"), error);
-    *recipe = (Recipe){.seed = call->seed, .schedule = falls, .weight_decay = (float)decay, .clip = (float)clip, .keeps_best = keeps_best};
+    *recipe = (Recipe){.seed = call->seed,
+                       .schedule = falls,
+                       .weight_decay = (float)decay,
+                       .clip = (float)clip,
+                       .keeps_best = keeps_best};
     if (keeps_best < 0 || !option_required("-o", call->output, error))
         return false;
     if (!*call->output || g_str_equal(call->output, "-") || (checkpoint && !*checkpoint))
@@ -65,11 +73,15 @@ static bool read_options(const Call *call, Recipe *recipe, GError **error) {
     if (!valid_path && (keeps_best || valid_every != UNSET))
         return fail_usage(error, "--keep best and --valid-every need --valid");
     return read_betas(recipe, error) && unset_or_within("--steps", steps, 1, MOST_STEPS, error) &&
-           unset_or_within("--epochs", epochs, 1, MOST_STEPS, error) && unset_or_within("--batch", batch, 1, MOST_BATCH, error) &&
-           unset_or_within("--valid-every", valid_every, 1, MOST_STEPS, error) && unset_or_within("--max-tokens", most_tokens, 1, G_MAXINT, error) &&
-           unset_or_within("--rate", rate, 0, 1e30, error) && unset_or_within("--dropout", dropout, 0, 0.9, error) &&
+           unset_or_within("--epochs", epochs, 1, MOST_STEPS, error) &&
+           unset_or_within("--batch", batch, 1, MOST_BATCH, error) &&
+           unset_or_within("--valid-every", valid_every, 1, MOST_STEPS, error) &&
+           unset_or_within("--max-tokens", most_tokens, 1, G_MAXINT, error) &&
+           unset_or_within("--rate", rate, 0, 1e30, error) &&
+           unset_or_within("--dropout", dropout, 0, 0.9, error) &&
            option_within("--warmup", warmup, 0, 1, error) && option_within("--decay", decay, 0, 1e3, error) &&
-           option_within("--clip", clip, 0, 1e30, error) && option_within("--checkpoint-every", checkpoint_seconds, 0, 1e9, error);
+           option_within("--clip", clip, 0, 1e30, error) &&
+           option_within("--checkpoint-every", checkpoint_seconds, 0, 1e9, error);
 }
 
 static double given_or(double value, double otherwise) {
@@ -88,7 +100,8 @@ static bool complete_recipe(Plan *plan, const Description *description, GError *
     recipe->warmup_steps = (int)(warmup * all_steps + 1e-9);
     recipe->valid_every = (int)given_or(valid_every, epoch_steps);
     recipe->rate = (float)given_or(rate, of_words ? 1e-5 : 3e-5);
-    recipe->dropout = dropout == UNSET ? description->dropout : (Dropouts){(float)dropout, (float)dropout, (float)dropout};
+    recipe->dropout =
+        dropout == UNSET ? description->dropout : (Dropouts){(float)dropout, (float)dropout, (float)dropout};
     return true;
 }
 
@@ -98,21 +111,27 @@ static bool has_column(const Reader *reader, const char *name) {
 
 static HeadUse evident_use(const Task *task, const Reader *reader) {
     if (task)
-        return task->kind == KIND_CLASSES ? HEAD_CLASSES : task->kind == KIND_OPTIONS ? HEAD_CHOICES : HEAD_SPANS;
+        return task->kind == KIND_CLASSES   ? HEAD_CLASSES
+               : task->kind == KIND_OPTIONS ? HEAD_CHOICES
+                                            : HEAD_SPANS;
     return has_column(reader, "targets") || !has_column(reader, "label") ? HEAD_WORDS
-           : has_column(reader, "options") ? HEAD_CHOICES
-           : has_column(reader, "answer_span") ? HEAD_SPANS : HEAD_CLASSES;
+           : has_column(reader, "options")                               ? HEAD_CHOICES
+           : has_column(reader, "answer_span")                           ? HEAD_SPANS
+                                                                         : HEAD_CLASSES;
 }
 
 static Tuning *choose_tuning(const Task *task, const Reader *reader, GError **error) {
     int chosen = option_choice("--objective", objective, OBJECTIVES, error);
-    g_autoptr(Tuning) tuning = tuning_new(objective && chosen >= 0 ? HEAD_WORDS + (HeadUse)chosen : evident_use(task, reader));
+    g_autoptr(Tuning) tuning =
+        tuning_new(objective && chosen >= 0 ? HEAD_WORDS + (HeadUse)chosen : evident_use(task, reader));
     if (chosen >= 0 && task && tuning->use != evident_use(task, reader))
         fail_usage(error, "--objective %s does not suit the kind of the task", objective);
     else if (chosen >= 0 && tuning->use == HEAD_WORDS && (column_list || most_tokens != UNSET))
         fail_usage(error, "--columns and --max-tokens are for classes, choices and spans");
     else if (chosen >= 0)
-        tuning->columns = column_list ? option_list("--columns", column_list, error) : task ? task_list(task, "task", "linked") : NULL;
+        tuning->columns = column_list ? option_list("--columns", column_list, error)
+                          : task      ? task_list(task, "task", "linked")
+                                      : NULL;
     if (tuning->columns && !*tuning->columns)
         g_clear_pointer(&tuning->columns, g_strfreev);
     for (int i = 0; task && i < names_count(task->classes); i++)
@@ -142,7 +161,9 @@ static bool read_and_train(Plan *plan, Syllabus *syllabus, Reader *reader, GErro
 static bool prepare(const Call *call, Plan *plan, GError **error) {
     Description description;
     g_autoptr(Task) task = task_name ? task_open(task_name, error) : NULL;
-    g_autoptr(Tokenizer) tokenizer = !*error && description_read(plan->folder, &description, error) ? language_model_tokenizer(plan->folder, &description, error) : NULL;
+    g_autoptr(Tokenizer) tokenizer = !*error && description_read(plan->folder, &description, error)
+                                         ? language_model_tokenizer(plan->folder, &description, error)
+                                         : NULL;
     g_autoptr(Reader) reader = tokenizer ? reader_open(call->operands, error) : NULL;
     g_autoptr(Tuning) tuning = reader ? choose_tuning(task, reader, error) : NULL;
     if (!tuning || (tuning->use != HEAD_WORDS && !reading_settle(tuning, &description, tokenizer, error)))
@@ -151,11 +172,13 @@ static bool prepare(const Call *call, Plan *plan, GError **error) {
     g_autofree char *beside = g_path_get_dirname(plan->output);
     plan->tuning = tuning;
     plan->groups = groups;
-    return read_and_train(plan, &(Syllabus){tuning, &description, tokenizer, task, true, groups, beside}, reader, error);
+    return read_and_train(plan, &(Syllabus){tuning, &description, tokenizer, task, true, groups, beside},
+                          reader, error);
 }
 
 static bool lies_in(const char *path, const char *folder) {
-    g_autofree char *inner = g_canonicalize_filename(path, NULL), *outer = g_canonicalize_filename(folder, NULL);
+    g_autofree char *inner = g_canonicalize_filename(path, NULL),
+                    *outer = g_canonicalize_filename(folder, NULL);
     return g_str_has_prefix(inner, outer) && strchr("/", inner[strlen(outer)]);
 }
 
@@ -164,18 +187,25 @@ static bool run(const Call *call, GError **error) {
     plan.device = read_options(call, &plan.recipe, error) ? device_open(call->device, error) : NULL;
     if (!plan.device || !device_training_precision(plan.device, call->precision, &plan.recipe.precision, error))
         return false;
-    g_autofree char *output = g_canonicalize_filename(call->output, NULL), *beside = g_strconcat(output, ".checkpoint", NULL);
+    g_autofree char *output = g_canonicalize_filename(call->output, NULL),
+                    *beside = g_strconcat(output, ".checkpoint", NULL);
     g_autofree char *folder = hub_find_model(model_name, error);
     plan.folder = folder;
     plan.output = output;
     plan.checkpoint = checkpoint ?: beside;
-    if (folder && (lies_in(plan.checkpoint, output) || lies_in(output, plan.checkpoint) || lies_in(folder, plan.checkpoint)))
+    if (folder && (lies_in(plan.checkpoint, output) || lies_in(output, plan.checkpoint) ||
+                   lies_in(folder, plan.checkpoint)))
         return fail_usage(error, "--checkpoint must be a folder apart from -o and --model");
-    return folder && trained_folder_check(output, error) && trained_folder_check(plan.checkpoint, error) && prepare(call, &plan, error);
+    return folder && trained_folder_check(output, error) && trained_folder_check(plan.checkpoint, error) &&
+           prepare(call, &plan, error);
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {"lm-train", "[STREAM...]", "Train a model on weighted tokens, or with a head for classes, choices or spans.",
-                              TAKES_OUTPUT | TAKES_SEED | TAKES_THREADS | TAKES_DEVICE | TAKES_PRECISION, options, run};
+    static const Tool tool = {"lm-train",
+                              "[STREAM...]",
+                              "Train a model on weighted tokens, or with a head for classes, choices or spans.",
+                              TAKES_OUTPUT | TAKES_SEED | TAKES_THREADS | TAKES_DEVICE | TAKES_PRECISION,
+                              options,
+                              run};
     return tool_main(&tool, argc, argv);
 }

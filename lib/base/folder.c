@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED, struct FTW *walk) {
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
+                        struct FTW *walk) {
     return walk->level ? remove(path) : 0;
 }
 
@@ -22,7 +23,9 @@ Folder *folder_start(const char *path, GError **error) {
     g_autofree char *parent = g_path_get_dirname(folder->path), *name = g_path_get_basename(folder->path);
     folder->work = g_strdup_printf("%s/.%s.kict-draft", parent, name);
     folder->draft = g_build_filename(folder->work, "new", NULL);
-    int descriptor = mkdir(folder->work, 0777) == 0 || errno == EEXIST ? open(folder->work, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    int descriptor = mkdir(folder->work, 0777) == 0 || errno == EEXIST
+                         ? open(folder->work, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+                         : -1;
     folder->lock = -1;
     /* A file system without locks is written all the same. */
     if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -44,7 +47,8 @@ static bool set_aside(const Folder *folder, GError **error) {
 }
 
 bool folder_commit(Folder *folder, GError **error) {
-    return set_aside(folder, error) && (rename(folder->draft, folder->path) == 0 || fail_errno(error, folder->path));
+    return set_aside(folder, error) &&
+           (rename(folder->draft, folder->path) == 0 || fail_errno(error, folder->path));
 }
 
 void folder_free(Folder *folder) {

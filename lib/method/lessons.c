@@ -28,21 +28,27 @@ static int own_group(const Syllabus *syllabus) {
 static bool check_token(const Job *job, const Row *row, const char *column, int32_t token, GError **error) {
     int vocabulary = job->syllabus->description->vocabulary;
     return (token >= 0 && token < vocabulary) ||
-           fail_row(error, row, "'%s' holds %d, and the model's tokens go from 0 to %d; pack the rows for this model", column, token, vocabulary - 1);
+           fail_row(error, row,
+                    "'%s' holds %d, and the model's tokens go from 0 to %d; pack the rows for this model",
+                    column, token, vocabulary - 1);
 }
 
 static bool add_tokens(Job *job, Row *row, GError **error) {
     const Syllabus *syllabus = job->syllabus;
     size_t count, target_count, weight_count;
     const int32_t *tokens = row_numbers(row, job->tokens_column, TYPE_INTS, &count, error);
-    const int32_t *targets = tokens ? row_numbers(row, job->targets_column, TYPE_INTS, &target_count, error) : NULL;
+    const int32_t *targets =
+        tokens ? row_numbers(row, job->targets_column, TYPE_INTS, &target_count, error) : NULL;
     const float *weights = targets ? row_floats(row, job->weights_column, &weight_count, error) : NULL;
     if (!weights)
         return false;
     if (target_count != count || weight_count != count)
-        return fail_row(error, row, "has %zu tokens, %zu targets and %zu weights; they must be as many", count, target_count, weight_count);
+        return fail_row(error, row, "has %zu tokens, %zu targets and %zu weights; they must be as many", count,
+                        target_count, weight_count);
     if (count > (size_t)syllabus->description->window)
-        return fail_row(error, row, "has %zu tokens, and the model's window only %d; pack the rows for this model", count, syllabus->description->window);
+        return fail_row(error, row,
+                        "has %zu tokens, and the model's window only %d; pack the rows for this model", count,
+                        syllabus->description->window);
     g_autoptr(Draft) draft = draft_new();
     for (size_t i = 0; i < count; i++) {
         if (!check_token(job, row, "tokens", tokens[i], error))
@@ -50,7 +56,8 @@ static bool add_tokens(Job *job, Row *row, GError **error) {
         if (weights[i] == 0)
             continue;
         if (!(weights[i] >= LEAST_WEIGHT && weights[i] <= MOST_WEIGHT))
-            return fail_row(error, row, "'weights' holds %g; a weight is 0, or from %g to %g", weights[i], LEAST_WEIGHT, MOST_WEIGHT);
+            return fail_row(error, row, "'weights' holds %g; a weight is 0, or from %g to %g", weights[i],
+                            LEAST_WEIGHT, MOST_WEIGHT);
         if (!check_token(job, row, "targets", targets[i], error))
             return false;
         draft_ask(draft, (int)i);
@@ -157,22 +164,28 @@ static bool find_columns(Job *job, const Reader *reader, GError **error) {
     job->span_column = header_find(reader_header(reader), "answer_span");
     if (job->reading)
         return reader_column(reader, "label", &job->label_column, error);
-    return reader_column(reader, "tokens", &job->tokens_column, error) && reader_column(reader, "targets", &job->targets_column, error) &&
+    return reader_column(reader, "tokens", &job->tokens_column, error) &&
+           reader_column(reader, "targets", &job->targets_column, error) &&
            reader_column(reader, "weights", &job->weights_column, error);
 }
 
 Corpus *lessons_read(const Syllabus *syllabus, Reader *reader, GError **error) {
     HeadUse use = syllabus->tuning->use;
     g_autoptr(Corpus) corpus = corpus_new(syllabus->folder);
-    g_autoptr(Reading) reading = use == HEAD_WORDS ? NULL : reading_new(syllabus->tuning, syllabus->description, syllabus->tokenizer, reader, error);
-    Job job = {.syllabus = syllabus, .corpus = corpus, .reading = reading, .group = reading ? own_group(syllabus) : 0};
+    g_autoptr(Reading) reading = use == HEAD_WORDS ? NULL
+                                                   : reading_new(syllabus->tuning, syllabus->description,
+                                                                 syllabus->tokenizer, reader, error);
+    Job job = {
+        .syllabus = syllabus, .corpus = corpus, .reading = reading, .group = reading ? own_group(syllabus) : 0};
     g_autoptr(Row) row = row_new();
     bool sound = !*error && find_columns(&job, reader, error);
     while (sound && reader_next(reader, row, error))
         sound = (reading ? add_labelled : add_tokens)(&job, row, error);
     if (*error)
         return NULL;
-    const char *lack = use == HEAD_WORDS ? "weighted token" : use == HEAD_SPANS ? "label that stands in its context" : "label";
+    const char *lack = use == HEAD_WORDS   ? "weighted token"
+                       : use == HEAD_SPANS ? "label that stands in its context"
+                                           : "label";
     if (corpus_count(corpus) == 0) {
         fail(error, "%s: has no row with a %s", reader_name(reader), lack);
         return NULL;

@@ -9,9 +9,9 @@ typedef struct {
     Tuning *tuning;
     const Description *description;
     const Tokenizer *tokenizer;
-    const Task *task;  /* may be NULL */
-    bool adds_classes; /* a label that the tuning lacks becomes a class */
-    Names *groups;     /* under which losses are logged; it grows */
+    const Task *task;   /* may be NULL */
+    bool adds_classes;  /* a label that the tuning lacks becomes a class */
+    Names *groups;      /* under which losses are logged; it grows */
     const char *folder; /* for the corpus */
 } Syllabus;
 

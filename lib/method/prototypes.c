@@ -1,8 +1,8 @@
 #include "method/prototypes.h"
 
 #include "base/random.h"
-#include "method/assignment.h"
 #include "base/softmax.h"
+#include "method/assignment.h"
 
 enum { K_MEANS_STEPS = 10, MOST_STEPS = 100 };
 static const double LEAST_VARIANCE = 1e-6, TOLERANCE = 1e-3;

@@ -1,6 +1,7 @@
 #include "method/reading.h"
 
-/* The usual settings for SQuAD: the tokens of a sequence and of a question, and those that two stretches share. */
+/* The usual settings for SQuAD: the tokens of a sequence and of a question, and those that two stretches share.
+ */
 enum { SPAN_TOKENS = 384, QUESTION_SHARE = 6, OVERLAP_SHARE = 3 };
 
 enum { USUAL_TOKENS = 512, MOST_OPTIONS = 64 };
@@ -16,19 +17,29 @@ bool reading_settle(Tuning *tuning, const Description *d, const Tokenizer *token
     tuning->most_tokens = tuning->most_tokens ?: MIN(spans ? SPAN_TOKENS : USUAL_TOKENS, d->window);
     if (spans && !tuning->columns[1])
         return fail_usage(error, "spans need two --columns: the question, then the context");
-    return option_within("--max-tokens", tuning->most_tokens, special_count(d, tokenizer, true) + QUESTION_SHARE, d->window, error);
+    return option_within("--max-tokens", tuning->most_tokens,
+                         special_count(d, tokenizer, true) + QUESTION_SHARE, d->window, error);
 }
 
-Reading *reading_new(const Tuning *tuning, const Description *description, const Tokenizer *tokenizer, const Reader *reader, GError **error) {
+Reading *reading_new(const Tuning *tuning, const Description *description, const Tokenizer *tokenizer,
+                     const Reader *reader, GError **error) {
     g_autoptr(Reading) reading = g_new(Reading, 1);
-    *reading = (Reading){tuning, description, tokenizer, tokenizer_encode_input(tokenizer, ""), g_array_new(false, false, sizeof(int)), -1, 0};
+    *reading = (Reading){tuning,
+                         description,
+                         tokenizer,
+                         tokenizer_encode_input(tokenizer, ""),
+                         g_array_new(false, false, sizeof(int)),
+                         -1,
+                         0};
     for (char **name = tuning->columns; *name; name++) {
         int column;
         if (!reader_column(reader, *name, &column, error))
             return NULL;
         g_array_append_val(reading->columns, column);
     }
-    return tuning->use != HEAD_CHOICES || reader_column(reader, "options", &reading->options_column, error) ? g_steal_pointer(&reading) : NULL;
+    return tuning->use != HEAD_CHOICES || reader_column(reader, "options", &reading->options_column, error)
+               ? g_steal_pointer(&reading)
+               : NULL;
 }
 
 void reading_free(Reading *reading) {
@@ -41,11 +52,13 @@ const char *reading_context(const Reading *reading, Row *row) {
     return row_text(row, g_array_index(reading->columns, int, reading->columns->len - 1));
 }
 
-/* The first `count` columns, joined by spaces. A causal model has no token to part a pair, so it gets a newline. */
+/* The first `count` columns, joined by spaces. A causal model has no token to part a pair, so it gets a
+ * newline. */
 static GArray *encode_first(const Reading *reading, Row *row, guint count, bool is_pair) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < count; i++)
-        g_string_append(g_string_append(text, i ? " " : ""), row_text(row, g_array_index(reading->columns, int, i)));
+        g_string_append(g_string_append(text, i ? " " : ""),
+                        row_text(row, g_array_index(reading->columns, int, i)));
     if (is_pair && !reading->description->masked)
         g_string_append_c(text, '\n');
     return tokenizer_encode(reading->tokenizer, text->str);
@@ -125,8 +138,10 @@ GArray *reading_views(Reading *reading, Row *row, GError **error) {
         return NULL;
     }
     bool has_second = !options && reading->columns->len > 1;
-    g_autoptr(GArray) first = encode_first(reading, row, reading->columns->len - has_second, options || has_second);
-    g_autoptr(GArray) second = has_second ? tokenizer_encode(reading->tokenizer, reading_context(reading, row)) : NULL;
+    g_autoptr(GArray) first =
+        encode_first(reading, row, reading->columns->len - has_second, options || has_second);
+    g_autoptr(GArray) second =
+        has_second ? tokenizer_encode(reading->tokenizer, reading_context(reading, row)) : NULL;
     if (first->len + reading->frame->len == 0) {
         fail_row(error, row, "the text is empty, and this model adds no token of its own");
         return NULL;
@@ -144,7 +159,8 @@ GArray *reading_views(Reading *reading, Row *row, GError **error) {
 
 void reading_report(const Reading *reading) {
     if (reading->rows_cut && reading->tuning->use == HEAD_SPANS)
-        note("%d questions were cut to %d tokens", reading->rows_cut, reading->tuning->most_tokens / QUESTION_SHARE);
+        note("%d questions were cut to %d tokens", reading->rows_cut,
+             reading->tuning->most_tokens / QUESTION_SHARE);
     else if (reading->rows_cut)
         note("%d rows were cut to %d tokens", reading->rows_cut, reading->tuning->most_tokens);
 }

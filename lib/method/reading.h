@@ -20,7 +20,8 @@ typedef struct {
 /* Fills in the tuning's columns and length where they are not known, and checks them. */
 bool reading_settle(Tuning *tuning, const Description *description, const Tokenizer *tokenizer, GError **error);
 
-Reading *reading_new(const Tuning *tuning, const Description *description, const Tokenizer *tokenizer, const Reader *reader, GError **error);
+Reading *reading_new(const Tuning *tuning, const Description *description, const Tokenizer *tokenizer,
+                     const Reader *reader, GError **error);
 void reading_free(Reading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reading, reading_free)
 

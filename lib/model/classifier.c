@@ -29,7 +29,8 @@ static bool make_room(Classifier *c, int tokens, GError **error) {
     return c->model->device->check(error);
 }
 
-GArray *classifier_run(Classifier *c, const Sequence *sequences, int count, Progress *progress, double work, GError **error) {
+GArray *classifier_run(Classifier *c, const Sequence *sequences, int count, Progress *progress, double work,
+                       GError **error) {
     const Device *device = c->model->device;
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(float));
     for (int first = 0, packed; first < count; first += packed) {
@@ -37,7 +38,8 @@ GArray *classifier_run(Classifier *c, const Sequence *sequences, int count, Prog
             return NULL;
         packed = draft_pack(c->draft, sequences + first, count - first, c->states.rows);
         Batch batch = draft_batch(c->draft);
-        Tensor states = tensor_top(c->states, batch.answer_count), logits = tensor_top(c->logits, batch.answer_count);
+        Tensor states = tensor_top(c->states, batch.answer_count),
+               logits = tensor_top(c->logits, batch.answer_count);
         transformer_forward(c->transformer, &batch, states);
         transformer_head(c->transformer, logits, states);
         guint start = all->len;

@@ -11,4 +11,5 @@ void classifier_free(Classifier *classifier);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Classifier, classifier_free)
 
 /* The head's logits (float) for each answer of each sequence in turn. Advances `progress` by `work` in all. */
-GArray *classifier_run(Classifier *classifier, const Sequence *sequences, int count, Progress *progress, double work, GError **error);
+GArray *classifier_run(Classifier *classifier, const Sequence *sequences, int count, Progress *progress,
+                       double work, GError **error);

@@ -42,7 +42,7 @@ typedef enum {
 
 typedef struct {
     const char *body;              /* a prefix that only some checkpoints have */
-    const char *spans_body; /* in its place in a model for spans, if that differs */
+    const char *spans_body;        /* in its place in a model for spans, if that differs */
     const char *layer;             /* comes before a layer's number */
     bool inputs_first;             /* a matrix has a row for each input, not for each output */
     const char *parts[PART_COUNT]; /* NULL for one that the family lacks */

@@ -153,7 +153,8 @@ static const FixedSetting LLAMA_FIXED[] = {
         [PART_ATTENTION_OUT] = "self_attn.o_proj", [PART_FEED_NORM] = "post_attention_layernorm",              \
         [PART_GATE] = "mlp.gate_proj", [PART_EXPAND] = "mlp.up_proj", [PART_CONTRACT] = "mlp.down_proj"
 
-static const TensorNames LLAMA_NAMES = {.body = "model.", .spans_body = "transformer.", .layer = "layers.", .parts = {LLAMA_PARTS}};
+static const TensorNames LLAMA_NAMES = {
+    .body = "model.", .spans_body = "transformer.", .layer = "layers.", .parts = {LLAMA_PARTS}};
 
 static const TensorNames QWEN3_NAMES = {
     .body = "model.",

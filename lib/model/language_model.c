@@ -6,7 +6,8 @@ Tokenizer *language_model_tokenizer(const char *folder, const Description *descr
     g_autoptr(Tokenizer) tokenizer = tokenizer_open(folder, error);
     if (!tokenizer || tokenizer_size(tokenizer) <= description->vocabulary)
         return g_steal_pointer(&tokenizer);
-    fail(error, "%s: the tokenizer has %d tokens, and the model only %d", folder, tokenizer_size(tokenizer), description->vocabulary);
+    fail(error, "%s: the tokenizer has %d tokens, and the model only %d", folder, tokenizer_size(tokenizer),
+         description->vocabulary);
     return NULL;
 }
 

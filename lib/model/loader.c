@@ -66,7 +66,8 @@ static bool find(const Loader *loader, Part part, const char *suffix, int rows, 
 
 static void declare(const Loader *loader, Part part, const char *suffix, Tensor values, Storage storage) {
     const TensorNames *names = loader->model->description.names;
-    const char *body = loader->model->head.use == HEAD_SPANS && names->spans_body ? names->spans_body : names->body;
+    const char *body =
+        loader->model->head.use == HEAD_SPANS && names->spans_body ? names->spans_body : names->body;
     parameters_name(loader->model->parameters,
                     (Parameter){name_of(loader, body, part, suffix),
                                 loader->fresh ? NULL : source_of(loader, part, suffix), values, storage});

@@ -9,8 +9,10 @@ Draft *draft_new(void) {
     return g_memdup2(&draft, sizeof draft);
 }
 
-#define EACH_ARRAY(array, draft) \
-    for (GArray *const *array = (GArray *const[]){(draft)->tokens, (draft)->positions, (draft)->types, (draft)->answers, (draft)->targets, (draft)->weights, NULL}; *(array); (array)++)
+#define EACH_ARRAY(array, draft)                                                                               \
+    for (GArray *const *array = (GArray *const[]){(draft)->tokens, (draft)->positions, (draft)->types,         \
+                                                  (draft)->answers, (draft)->targets, (draft)->weights, NULL}; \
+         *(array); (array)++)
 
 void draft_free(Draft *draft) {
     EACH_ARRAY(array, draft) {
@@ -48,15 +50,21 @@ static const void *data_of(const GArray *array) {
 }
 
 Sequence draft_sequence(const Draft *draft, int group) {
-    return (Sequence){(int32_t)draft->tokens->len, (int32_t)draft->answers->len, (int32_t)draft->targets->len, group,
-                      data_of(draft->tokens), data_of(draft->positions), data_of(draft->types),
-                      data_of(draft->answers), data_of(draft->targets), data_of(draft->weights)};
+    return (Sequence){(int32_t)draft->tokens->len,  (int32_t)draft->answers->len,
+                      (int32_t)draft->targets->len, group,
+                      data_of(draft->tokens),       data_of(draft->positions),
+                      data_of(draft->types),        data_of(draft->answers),
+                      data_of(draft->targets),      data_of(draft->weights)};
 }
 
 Batch draft_batch(const Draft *draft) {
     Sequence all = draft_sequence(draft, 0);
-    return (Batch){.tokens = all.tokens, .positions = all.positions, .types = all.types, .count = all.count,
-                   .answers = all.answers, .answer_count = all.answer_count};
+    return (Batch){.tokens = all.tokens,
+                   .positions = all.positions,
+                   .types = all.types,
+                   .count = all.count,
+                   .answers = all.answers,
+                   .answer_count = all.answer_count};
 }
 
 int draft_pack(Draft *draft, const Sequence *sequences, int count, int capacity) {

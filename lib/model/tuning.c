@@ -4,7 +4,9 @@
 #include "base/output.h"
 
 /* How the names of the classes of `transformers` end. */
-static const char *const ARCHITECTURES[] = {[HEAD_CLASSES] = "ForSequenceClassification", [HEAD_CHOICES] = "ForMultipleChoice", [HEAD_SPANS] = "ForQuestionAnswering"};
+static const char *const ARCHITECTURES[] = {[HEAD_CLASSES] = "ForSequenceClassification",
+                                            [HEAD_CHOICES] = "ForMultipleChoice",
+                                            [HEAD_SPANS] = "ForQuestionAnswering"};
 
 Tuning *tuning_new(HeadUse use) {
     return g_memdup2(&(Tuning){.use = use, .classes = names_new()}, sizeof(Tuning));
@@ -42,12 +44,14 @@ Tuning *tuning_read(const char *folder, GError **error) {
     g_autoptr(json_t) config = json_read_object(file, error);
     if (!config)
         return NULL;
-    const char *architecture = json_string_value(json_array_get(json_object_get(config, "architectures"), 0)) ?: "";
+    const char *architecture =
+        json_string_value(json_array_get(json_object_get(config, "architectures"), 0)) ?: "";
     g_autoptr(Tuning) tuning = tuning_new(HEAD_WORDS);
     for (HeadUse use = HEAD_CLASSES; use <= HEAD_SPANS; use++)
         if (g_str_has_suffix(architecture, ARCHITECTURES[use]))
             tuning->use = use;
-    if (tuning->use == HEAD_CLASSES && g_str_equal(json_text(json_object_get(config, "kict"), "head", ""), "choices"))
+    if (tuning->use == HEAD_CLASSES &&
+        g_str_equal(json_text(json_object_get(config, "kict"), "head", ""), "choices"))
         tuning->use = HEAD_CHOICES;
     if (tuning->use == HEAD_CLASSES && !read_classes(config, tuning->classes)) {
         fail(error, "%s: id2label must give each class, from 0 on, a name of its own", file);
@@ -71,22 +75,30 @@ static void write_classes(json_t *config, const char *const *classes) {
 /* `transformers` has no causal model for choices, so that is saved as a classifier with one score. */
 static void write_head(json_t *config, const Tuning *tuning, const Description *d) {
     bool as_classifier = tuning->use == HEAD_CHOICES && !d->masked;
-    const char *ending = tuning->use == HEAD_WORDS ? d->words_architecture : ARCHITECTURES[as_classifier ? HEAD_CLASSES : tuning->use];
+    const char *ending = tuning->use == HEAD_WORDS ? d->words_architecture
+                                                   : ARCHITECTURES[as_classifier ? HEAD_CLASSES : tuning->use];
     json_object_set_new(config, "architectures", json_pack("[s+]", d->architecture, ending));
-    for (const char *const *key = (const char *const[]){"id2label", "label2id", "num_labels", "_num_labels", "problem_type", "kict", NULL}; *key; key++)
+    for (const char *const *key = (const char *const[]){"id2label", "label2id", "num_labels", "_num_labels",
+                                                        "problem_type", "kict", NULL};
+         *key; key++)
         json_object_del(config, *key);
     if (tuning->use == HEAD_WORDS)
         return;
     if (tuning->use == HEAD_CLASSES || as_classifier)
-        write_classes(config, as_classifier ? (const char *const[]){"choice", NULL} : names_all(tuning->classes));
+        write_classes(config,
+                      as_classifier ? (const char *const[]){"choice", NULL} : names_all(tuning->classes));
     json_t *columns = json_array();
     for (char **column = tuning->columns; *column; column++)
         json_array_append_new(columns, json_string(*column));
-    json_object_set_new(config, "kict", json_pack("{ss* so si}", "head", as_classifier ? "choices" : NULL, "columns", columns, "max_tokens", tuning->most_tokens));
+    json_object_set_new(config, "kict",
+                        json_pack("{ss* so si}", "head", as_classifier ? "choices" : NULL, "columns", columns,
+                                  "max_tokens", tuning->most_tokens));
 }
 
-bool tuning_save(const Tuning *tuning, const Description *description, const char *from, const char *to, GError **error) {
-    g_autofree char *source = g_build_filename(from, "config.json", NULL), *path = g_build_filename(to, "config.json", NULL);
+bool tuning_save(const Tuning *tuning, const Description *description, const char *from, const char *to,
+                 GError **error) {
+    g_autofree char *source = g_build_filename(from, "config.json", NULL),
+                    *path = g_build_filename(to, "config.json", NULL);
     g_autoptr(json_t) config = json_read_object(source, error);
     if (!config)
         return false;
@@ -94,7 +106,8 @@ bool tuning_save(const Tuning *tuning, const Description *description, const cha
     json_object_del(config, "_name_or_path");
     json_object_set_new(config, "dtype", json_string("float32"));
     json_object_set_new(config, "torch_dtype", json_string("float32"));
-    g_autofree char *json = json_dumps(config, JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(15)), *text = g_strconcat(json, "\n", NULL);
+    g_autofree char *json = json_dumps(config, JSON_INDENT(2) | JSON_SORT_KEYS | JSON_REAL_PRECISION(15)),
+                    *text = g_strconcat(json, "\n", NULL);
     return output_save(path, text, strlen(text), error);
 }
 

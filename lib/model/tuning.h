@@ -19,7 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuning, tuning_free)
 Tuning *tuning_read(const char *folder, GError **error);
 
 /* Writes the config.json of the folder `from`, with this head, into the folder `to`. */
-bool tuning_save(const Tuning *tuning, const Description *description, const char *from, const char *to, GError **error);
+bool tuning_save(const Tuning *tuning, const Description *description, const char *from, const char *to,
+                 GError **error);
 
 static inline HeadShape tuning_head(const Tuning *tuning, bool fresh) {
     return (HeadShape){tuning->use, names_count(tuning->classes), fresh};

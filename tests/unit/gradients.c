@@ -1,5 +1,6 @@
 /* The backward pass of every family and head, against differences of the loss, with dropout on.
- * With the arguments MODEL STREAM FOLDER, it saves that model's gradient on those rows instead, for PyTorch to judge. */
+ * With the arguments MODEL STREAM FOLDER, it saves that model's gradient on those rows instead, for PyTorch to
+ * judge. */
 #include <math.h>
 
 #include "base/random.h"
@@ -8,7 +9,8 @@
 
 enum { CAPACITY = 260, CLASSES = 3, VOCABULARY = 300, SEQUENCES = 4, KEY = 7 };
 
-static const char *const FAMILIES[] = {"gpt2", "opt", "opt-350m", "llama", "qwen2", "qwen3", "bert", "roberta", "mpnet"};
+static const char *const FAMILIES[] = {"gpt2",  "opt",  "opt-350m", "llama", "qwen2",
+                                       "qwen3", "bert", "roberta",  "mpnet"};
 static const Dropouts DROPOUT = {0.1f, 0.2f, 0.15f};
 
 static Learner *started(LearnerShape shape) {
@@ -23,7 +25,11 @@ static Learner *started(LearnerShape shape) {
 
 static Learner *family_learner(const char *family, HeadUse use, Precision precision, bool recomputes) {
     g_autofree char *folder = g_build_filename(g_getenv("FIXTURES"), "families", family, NULL);
-    return started((LearnerShape){folder, {use, CLASSES, true}, precision, CAPACITY, recomputes, false});
+    Learner *learner = started((LearnerShape){folder, {use, CLASSES, true}, precision, CAPACITY, recomputes, false});
+    /* A difference would cross the kinks of ReLU. PyTorch's curves check its slope. */
+    if (learner->model->description.activation == ACTIVATION_RELU)
+        learner->model->description.activation = ACTIVATION_SILU;
+    return learner;
 }
 
 /* The lengths make texts that span tiles of attention, start inside one, and fill two batches. */
@@ -75,11 +81,10 @@ static double length_of(const float *values, size_t count) {
     return sqrt(squares);
 }
 
-/* The direction is partly the gradient's own, which gives a large slope, and partly random, which shows what it lacks. */
+/* The direction is partly the gradient's own, which gives a large slope, and partly random, which shows what it
+ * lacks. */
 static void check_slope(const Learner *probe, guint block, const float *gradient, size_t count) {
     const double step = 2e-3;
-    /* A step may cross the kinks of ReLU. */
-    double tolerance = probe->model->description.activation == ACTIVATION_RELU ? 0.15 : 0.02;
     float *values = parameters_block(probe->model->parameters, block).values.data;
     g_autofree float *before = g_memdup2(values, count * sizeof *values);
     double length = length_of(gradient, count), expected = 0, found = 0;
@@ -92,7 +97,7 @@ static void check_slope(const Learner *probe, guint block, const float *gradient
         found += way * study(probe) / (2 * step);
     }
     memcpy(values, before, count * sizeof *values);
-    g_assert_cmpfloat_with_epsilon(found, expected, tolerance * length + 3e-4);
+    g_assert_cmpfloat_with_epsilon(found, expected, 0.02 * length + 3e-4);
 }
 
 /* The other heads share the body, so only the head of words is checked on every block. */
@@ -135,11 +140,17 @@ static void variants_agree(const void *family) {
 static void save_gradient(const char *folder, const char *rows, const char *to) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Tuning) tuning = tuning_read(folder, &error);
-    g_autoptr(Learner) learner = started((LearnerShape){folder, tuning_head(tuning, false), PRECISION_F32, 1024, false, false});
+    g_autoptr(Learner) learner =
+        started((LearnerShape){folder, tuning_head(tuning, false), PRECISION_F32, 1024, false, false});
     g_autoptr(Tokenizer) tokenizer = tokenizer_open(folder, &error);
     g_autoptr(Names) groups = names_new();
     g_autoptr(Reader) reader = reader_open_file(rows, &error);
-    g_autoptr(Corpus) corpus = lessons_read(&(Syllabus){.tuning = tuning, .description = &learner->model->description, .tokenizer = tokenizer, .groups = groups, .folder = to}, reader, &error);
+    g_autoptr(Corpus) corpus = lessons_read(&(Syllabus){.tuning = tuning,
+                                                        .description = &learner->model->description,
+                                                        .tokenizer = tokenizer,
+                                                        .groups = groups,
+                                                        .folder = to},
+                                            reader, &error);
     g_assert_no_error(error);
     g_autofree Sequence *sequences = g_new(Sequence, corpus_count(corpus));
     for (int i = 0; i < corpus_count(corpus); i++)

@@ -27,9 +27,11 @@ Backward *backward_new(const Transformer *t) {
         .activated = pool_tensor(pool, rows, d->inner_width),
         .attended = pool_tensor(pool, rows, like->queries.columns),
         .embedded = t->embedded.data ? pool_tensor(pool, rows, d->embedding_width) : NO_TENSOR,
-        .attention = {pool_tensor(pool, rows, like->queries.columns), pool_tensor(pool, rows, like->keys_values.columns),
+        .attention = {pool_tensor(pool, rows, like->queries.columns),
+                      pool_tensor(pool, rows, like->keys_values.columns),
                       bias.data ? pool_tensor(pool, bias.rows, bias.columns) : NO_TENSOR},
-        .operand = {pool_operand(pool, rows, d->width, precision), pool_operand(pool, rows, like->expanded.columns, precision),
+        .operand = {pool_operand(pool, rows, d->width, precision),
+                    pool_operand(pool, rows, like->expanded.columns, precision),
                     pool_operand(pool, rows, like->queries.columns, precision),
                     pool_operand(pool, rows, like->keys_values.columns, precision)},
     };
@@ -40,9 +42,11 @@ static Tensor gradient_of(const Model *model, Tensor values) {
     return parameters_gradient(model->parameters, values);
 }
 
-Tensor linear_backward(const Model *model, const Linear *linear, Tensor in, Tensor gradient, Tensor room, unsigned flags) {
+Tensor linear_backward(const Model *model, const Linear *linear, Tensor in, Tensor gradient, Tensor room,
+                       unsigned flags) {
     const Device *device = model->device;
-    device->multiply(gradient_of(model, linear->matrix), gradient, tensor_top(in, gradient.rows), TRANSPOSE_A | ACCUMULATE);
+    device->multiply(gradient_of(model, linear->matrix), gradient, tensor_top(in, gradient.rows),
+                     TRANSPOSE_A | ACCUMULATE);
     if (linear->bias.data)
         device->add_row_sum(gradient_of(model, linear->bias), gradient);
     device->multiply(tensor_top(room, gradient.rows), gradient, linear->matrix, flags);
@@ -87,7 +91,8 @@ static void feed_backward(const Backward *b, int number, const Batch *batch, Ten
     Tensor update = update_of(b, stream, batch_dropout(batch, number, DROP_FED));
     Tensor activated = linear_backward(model, &layer->contract, kept->activated, update, b->activated, 0);
     Tensor expanded = tensor_top(b->operand.expanded, stream.rows);
-    model->device->activate_backward(expanded, activated, tensor_top(kept->expanded, stream.rows), model->description.activation);
+    model->device->activate_backward(expanded, activated, tensor_top(kept->expanded, stream.rows),
+                                     model->description.activation);
     Tensor normed = linear_backward(model, &layer->expand, kept->feed_in, expanded, b->normed, 0);
     norm_backward(model, &layer->feed_norm, stream, normed, kept->feed_sum);
 }
@@ -103,15 +108,20 @@ static Tensor attention_backward(const Backward *b, int number, const Batch *bat
 
     Tensor update = update_of(b, stream, batch_dropout(batch, number, DROP_ATTENDED));
     Tensor attended = linear_backward(model, &layer->attention_out, kept->attended, update, b->attended, 0);
-    AttentionGradient out = {tensor_top(b->attention.queries, stream.rows), tensor_top(b->attention.keys_values, batch->count), b->attention.distance_bias};
-    model->device->attend_backward(out, attended,
-                                   &(Attended){tensor_top(kept->queries, stream.rows), tensor_top(kept->keys_values, batch->count),
-                                               model->distance_bias, batch_attention(batch, d, number), update.type, !d->masked});
-    Tensor queries = orient_backward(t, out.queries, kept->raw_queries, d->heads, &layer->query_norm, batch, asking, b->operand.queries);
-    Tensor keys_values = orient_backward(t, out.keys_values, kept->raw_keys_values, d->key_heads, &layer->key_norm, batch, NULL, b->operand.keys_values);
+    AttentionGradient out = {tensor_top(b->attention.queries, stream.rows),
+                             tensor_top(b->attention.keys_values, batch->count), b->attention.distance_bias};
+    model->device->attend_backward(
+        out, attended,
+        &(Attended){tensor_top(kept->queries, stream.rows), tensor_top(kept->keys_values, batch->count),
+                    model->distance_bias, batch_attention(batch, d, number), update.type, !d->masked});
+    Tensor queries = orient_backward(t, out.queries, kept->raw_queries, d->heads, &layer->query_norm, batch,
+                                     asking, b->operand.queries);
+    Tensor keys_values = orient_backward(t, out.keys_values, kept->raw_keys_values, d->key_heads,
+                                         &layer->key_norm, batch, NULL, b->operand.keys_values);
     Tensor normed = linear_backward(model, &layer->key_value, kept->attention_in, keys_values, b->normed, 0);
     if (asking)
-        model->device->scatter_add(normed, asking, linear_backward(model, &layer->query, t->asked_in, queries, b->asked_in, 0));
+        model->device->scatter_add(normed, asking,
+                                   linear_backward(model, &layer->query, t->asked_in, queries, b->asked_in, 0));
     else
         linear_backward(model, &layer->query, kept->attention_in, queries, normed, ACCUMULATE);
     return normed;
@@ -121,7 +131,8 @@ static void layer_backward(const Backward *b, int number, const Batch *batch) {
     const Model *model = b->transformer->model;
     const Device *device = model->device;
     const int32_t *asking = batch_asking(batch, &model->description, number);
-    Tensor stream = tensor_top(b->stream, batch->count), asked = asking ? tensor_top(b->asked_stream, batch->answer_count) : stream;
+    Tensor stream = tensor_top(b->stream, batch->count),
+           asked = asking ? tensor_top(b->asked_stream, batch->answer_count) : stream;
     feed_backward(b, number, batch, asked);
     Tensor normed = attention_backward(b, number, batch, asked);
     if (asking) {
@@ -132,7 +143,8 @@ static void layer_backward(const Backward *b, int number, const Batch *batch) {
         device->dropout(stream, stream, batch_dropout(batch, 0, DROP_EMBEDDING));
         device->dropout(normed, normed, batch_dropout(batch, 0, DROP_EMBEDDING));
     }
-    norm_backward(model, &model->layers[number].attention_norm, stream, normed, b->transformer->activations[number].attention_sum);
+    norm_backward(model, &model->layers[number].attention_norm, stream, normed,
+                  b->transformer->activations[number].attention_sum);
 }
 
 static void embed_backward(const Backward *b, const Batch *batch) {
@@ -160,7 +172,8 @@ void backward_run(const Backward *b, const Batch *batch, Tensor states) {
         device->fill(bias, 0);
     if (linear_exists(&model->project_out))
         states = linear_backward(model, &model->project_out, t->normed, states, b->normed, 0);
-    Tensor stream = tensor_top(batch_asking(batch, &model->description, last) ? b->asked_stream : b->stream, states.rows);
+    Tensor stream =
+        tensor_top(batch_asking(batch, &model->description, last) ? b->asked_stream : b->stream, states.rows);
     device->fill(stream, 0);
     norm_backward(model, &model->final_norm, stream, states, t->final_sum);
     for (int layer = last; layer >= 0; layer--) {
@@ -170,5 +183,6 @@ void backward_run(const Backward *b, const Batch *batch, Tensor states) {
     }
     embed_backward(b, batch);
     if (bias.data)
-        device->multiply(gradient_of(model, model->bucket_biases), model->distance_buckets, bias, TRANSPOSE_B | ACCUMULATE);
+        device->multiply(gradient_of(model, model->bucket_biases), model->distance_buckets, bias,
+                         TRANSPOSE_B | ACCUMULATE);
 }

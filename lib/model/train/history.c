@@ -1,7 +1,8 @@
 #include "model/train/history.h"
 
 Writer *history_open(const char *path, GError **error) {
-    return writer_open(path, FORMAT_TSV, NULL, COLUMNS("step", "tokens_seen", "split", "objective", "loss", "accuracy", "rate"), error);
+    return writer_open(path, FORMAT_TSV, NULL,
+                       COLUMNS("step", "tokens_seen", "split", "objective", "loss", "accuracy", "rate"), error);
 }
 
 bool history_write(Writer *writer, const GArray *entries, guint first, const Names *groups, GError **error) {

@@ -10,9 +10,10 @@ static void add_block_states(Learner *learner, bool keeps_best) {
     learner->blocks = g_new(BlockState, learner->block_count);
     for (guint i = 0; i < learner->block_count; i++) {
         Tensor like = parameters_block(parameters, i).values;
-        learner->blocks[i] = (BlockState){pool_filled(parameters->pool, like.rows, like.columns, 0),
-                                          pool_filled(parameters->pool, like.rows, like.columns, 0),
-                                          keeps_best ? pool_filled(parameters->pool, like.rows, like.columns, 0) : NO_TENSOR};
+        learner->blocks[i] =
+            (BlockState){pool_filled(parameters->pool, like.rows, like.columns, 0),
+                         pool_filled(parameters->pool, like.rows, like.columns, 0),
+                         keeps_best ? pool_filled(parameters->pool, like.rows, like.columns, 0) : NO_TENSOR};
     }
 }
 
@@ -20,7 +21,9 @@ Learner *learner_new(const Device *device, const LearnerShape *shape, GError **e
     g_autoptr(Learner) learner = g_new0(Learner, 1);
     learner->draft = draft_new();
     Model *model = learner->model = model_declare(shape->folder, shape->head, device, shape->precision, error);
-    learner->transformer = model ? transformer_new(model, shape->capacity, shape->recomputes ? KEEP_LAYER_INPUTS : KEEP_ALL, error) : NULL;
+    learner->transformer =
+        model ? transformer_new(model, shape->capacity, shape->recomputes ? KEEP_LAYER_INPUTS : KEEP_ALL, error)
+              : NULL;
     if (!learner->transformer)
         return NULL;
     Pool *pool = learner->transformer->pool;
@@ -47,7 +50,8 @@ void learner_refresh(const Learner *learner) {
 }
 
 /* With a `scale` of 0 there is no backward pass. */
-static void pass(const Learner *learner, const Sequence *sequences, int count, Dropouts dropout, uint64_t key, float scale, Tally *tallies) {
+static void pass(const Learner *learner, const Sequence *sequences, int count, Dropouts dropout, uint64_t key,
+                 float scale, Tally *tallies) {
     for (int first = 0, packed; first < count; first += packed) {
         packed = draft_pack(learner->draft, sequences + first, count - first, learner->states.rows);
         Batch batch = draft_batch(learner->draft);
@@ -58,7 +62,8 @@ static void pass(const Learner *learner, const Sequence *sequences, int count, D
         g_autoptr(GError) failure = NULL;
         if (!learner->model->device->check(&failure))
             return;
-        Lesson lesson = {sequences + first, packed, draft_sequence(learner->draft, 0), batch_dropout(&batch, 0, DROP_FEATURES)};
+        Lesson lesson = {sequences + first, packed, draft_sequence(learner->draft, 0),
+                         batch_dropout(&batch, 0, DROP_FEATURES)};
         Tensor gradient = loss_measure(learner->loss, &lesson, states, scale, tallies);
         if (scale)
             backward_run(learner->backward, &batch, gradient);
@@ -69,7 +74,8 @@ void learner_measure(const Learner *learner, const Sequence *sequences, int coun
     pass(learner, sequences, count, (Dropouts){0}, 0, 0, tallies);
 }
 
-void learner_study(const Learner *learner, const Sequence *sequences, int count, Dropouts dropout, uint64_t key, Tally *tallies) {
+void learner_study(const Learner *learner, const Sequence *sequences, int count, Dropouts dropout, uint64_t key,
+                   Tally *tallies) {
     double weight = 0;
     for (int i = 0; i < count; i++)
         for (int target = 0; target < sequences[i].target_count; target++)
@@ -93,7 +99,8 @@ void learner_update(const Learner *learner, Adam adam) {
         Block block = block_of(learner, i);
         Adam own = adam;
         own.weight_decay *= block.decays;
-        learner->model->device->adam(block.values, block.operand, block.gradient, learner->blocks[i].first_moment, learner->blocks[i].second_moment, own);
+        learner->model->device->adam(block.values, block.operand, block.gradient,
+                                     learner->blocks[i].first_moment, learner->blocks[i].second_moment, own);
     }
     learner_refresh(learner);
 }

@@ -42,7 +42,8 @@ void learner_refresh(const Learner *learner);
 void learner_measure(const Learner *learner, const Sequence *sequences, int count, Tally *tallies);
 
 /* The same with dropout. Adds the gradient of the weighted mean loss to that of the parameters. */
-void learner_study(const Learner *learner, const Sequence *sequences, int count, Dropouts dropout, uint64_t key, Tally *tallies);
+void learner_study(const Learner *learner, const Sequence *sequences, int count, Dropouts dropout, uint64_t key,
+                   Tally *tallies);
 
 double learner_gradient_length(const Learner *learner);
 

@@ -5,7 +5,7 @@
 #include "model/train/backward.h"
 
 /* The logits of a vocabulary are made for so many answers at a time. */
-enum { WORD_ROWS = 512 };
+enum { WORD_ROWS = 1024 };
 
 struct Loss {
     const Model *model;
@@ -19,7 +19,8 @@ struct Loss {
 
 Loss *loss_new(const Model *model, Pool *pool, int most_answers) {
     Tensor table = model->head.table;
-    int width = table.columns, rows = model->head.use == HEAD_WORDS ? MIN(WORD_ROWS, most_answers) : most_answers;
+    int width = table.columns,
+        rows = model->head.use == HEAD_WORDS ? MIN(WORD_ROWS, most_answers) : most_answers;
     Loss loss = {.model = model,
                  .logits = pool_tensor(pool, rows, table.rows),
                  .table = table,
@@ -31,7 +32,10 @@ Loss *loss_new(const Model *model, Pool *pool, int most_answers) {
             loss.table = pool_operand(pool, table.rows, width, model->precision);
     }
     if (linear_exists(&model->head.transform))
-        for (Tensor *const *tensor = (Tensor *const[]){&loss.room.transformed, &loss.room.activated, &loss.room.features, &loss.activated_gradient, &loss.transformed_gradient, &loss.state_gradient, NULL}; *tensor; tensor++)
+        for (Tensor *const *tensor = (Tensor *const[]){&loss.room.transformed, &loss.room.activated,
+                                                       &loss.room.features, &loss.activated_gradient,
+                                                       &loss.transformed_gradient, &loss.state_gradient, NULL};
+             *tensor; tensor++)
             **tensor = pool_tensor(pool, most_answers, width);
     return g_memdup2(&loss, sizeof loss);
 }
@@ -45,13 +49,15 @@ void loss_refresh(const Loss *loss) {
 static void table_backward(const Loss *loss, Tensor logit_gradient, Tensor features, int first) {
     const Model *model = loss->model;
     const Device *device = model->device;
-    device->multiply(parameters_gradient(model->parameters, model->head.table), logit_gradient, features, TRANSPOSE_A | ACCUMULATE);
+    device->multiply(parameters_gradient(model->parameters, model->head.table), logit_gradient, features,
+                     TRANSPOSE_A | ACCUMULATE);
     if (model->head.bias.data)
         device->add_row_sum(parameters_gradient(model->parameters, model->head.bias), logit_gradient);
     device->multiply(tensor_rows(loss->feature_gradient, first, features.rows), logit_gradient, loss->table, 0);
 }
 
-static void measure_words(const Loss *loss, const Lesson *lesson, Tensor features, float scale, Tally *tallies) {
+static void measure_words(const Loss *loss, const Lesson *lesson, Tensor features, float scale,
+                          Tally *tallies) {
     const Device *device = loss->model->device;
     const Sequence *all = &lesson->packed;
     int count = all->answer_count, blocks = (count + WORD_ROWS - 1) / WORD_ROWS;
@@ -65,14 +71,16 @@ static void measure_words(const Loss *loss, const Lesson *lesson, Tensor feature
         Tensor gradient = tensor_top(loss->logit_gradient, rows);
         device->convert(operand, tensor_rows(features, first, rows));
         device->linear_unpacked(logits, operand, loss->table, loss->model->head.bias);
-        device->cross_entropy(gradient, logits, (Choices){all->targets + first, weights + first}, losses + first, hits + first);
+        device->cross_entropy(gradient, logits, (Choices){all->targets + first, weights + first},
+                              losses + first, hits + first);
         if (scale)
             table_backward(loss, gradient, operand, first);
     }
     for (int i = 0, at = 0; i < lesson->count; i++)
         for (int end = at + lesson->sequences[i].answer_count; at < end; at++) {
             double weight = all->weights[at];
-            tally_add(&tallies[lesson->sequences[i].group], (Tally){weight, weight * losses[at], weight * hits[at]});
+            tally_add(&tallies[lesson->sequences[i].group],
+                      (Tally){weight, weight * losses[at], weight * hits[at]});
         }
 }
 
@@ -104,7 +112,8 @@ static void measure_task(const Loss *loss, const Lesson *lesson, Tensor features
     g_autofree float *values = g_malloc(tensor_bytes(logits));
     device->download(values, logits);
     float *own = values;
-    for (const Sequence *sequence = lesson->sequences; sequence < lesson->sequences + lesson->count; sequence++) {
+    for (const Sequence *sequence = lesson->sequences; sequence < lesson->sequences + lesson->count;
+         sequence++) {
         int count = sequence->answer_count * logits.columns;
         tally_add(&tallies[sequence->group], pick_among(own, count, sequence, scale));
         own += count;
@@ -121,7 +130,8 @@ static Tensor transform_backward(const Loss *loss, Tensor states, Tensor feature
     Tensor transformed = tensor_top(loss->transformed_gradient, states.rows);
     model->device->fill(activated, 0);
     norm_backward(model, &model->head.norm, activated, feature_gradient, loss->room.activated);
-    model->device->activate_backward(transformed, activated, tensor_top(loss->room.transformed, states.rows), model->head.activation);
+    model->device->activate_backward(transformed, activated, tensor_top(loss->room.transformed, states.rows),
+                                     model->head.activation);
     return linear_backward(model, &model->head.transform, states, transformed, loss->state_gradient, 0);
 }
 

@@ -27,29 +27,46 @@ static double memory_need(const LearnerShape *shape, GError **error) {
 
 static Learner *learner_that_fits(const Plan *plan, GError **error) {
     int longest = MAX(plan->train->longest, plan->valid ? plan->valid->longest : 0);
-    LearnerShape shape = {plan->folder, tuning_head(plan->tuning, plan->fresh_head), plan->recipe.precision,
-                          MAX(longest, BATCH_TOKENS), plan->recomputes, plan->recipe.keeps_best};
+    LearnerShape shape = {plan->folder,           tuning_head(plan->tuning, plan->fresh_head),
+                          plan->recipe.precision, MAX(longest, BATCH_TOKENS),
+                          plan->recomputes,       plan->recipe.keeps_best};
     double reach = (double)memory_within_reach() / 1e9, need = memory_need(&shape, error);
     if (need > reach) {
         shape.recomputes = true;
         need = memory_need(&shape, error);
     }
     if (need > reach)
-        fail(error, "needs about %.1f GB of memory, and %.1f GB is free; take a smaller model or shorter rows%s", need, reach,
-             shape.keeps_best ? ", or --keep last" : "");
+        fail(error,
+             "needs about %.1f GB of memory, and %.1f GB is free; take a smaller model or shorter rows%s", need,
+             reach, shape.keeps_best ? ", or --keep last" : "");
     if (*error)
         return NULL;
-    note("%d steps over %d rows of %" G_GINT64_FORMAT " tokens in all need about %.1f GB of memory%s", plan->recipe.steps,
-         corpus_count(plan->train), plan->train->tokens, need, shape.recomputes ? ", with activations computed twice" : "");
+    note("%d steps over %d rows of %" G_GINT64_FORMAT " tokens in all need about %.1f GB of memory%s",
+         plan->recipe.steps, corpus_count(plan->train), plan->train->tokens, need,
+         shape.recomputes ? ", with activations computed twice" : "");
     return learner_new(plan->device, &shape, error);
 }
 
 /* Checkpoints hold it, so the same run must always give the same one. */
 static uint64_t fingerprint_of(const Plan *plan, const Parameters *parameters) {
     const Recipe *r = &plan->recipe;
-    const double settings[] = {r->steps, r->batch, r->valid_every, r->schedule, r->warmup_steps, r->rate, r->first_decay, r->second_decay,
-                               r->weight_decay, r->clip, r->dropout.embedding, r->dropout.attention, r->dropout.residual, r->precision, r->keeps_best};
-    const uint64_t all[] = {XXH3_64bits(settings, sizeof settings), r->seed, parameters_digest(parameters), plan->train->digest, plan->valid ? plan->valid->digest : 0};
+    const double settings[] = {r->steps,
+                               r->batch,
+                               r->valid_every,
+                               r->schedule,
+                               r->warmup_steps,
+                               r->rate,
+                               r->first_decay,
+                               r->second_decay,
+                               r->weight_decay,
+                               r->clip,
+                               r->dropout.embedding,
+                               r->dropout.attention,
+                               r->dropout.residual,
+                               r->precision,
+                               r->keeps_best};
+    const uint64_t all[] = {XXH3_64bits(settings, sizeof settings), r->seed, parameters_digest(parameters),
+                            plan->train->digest, plan->valid ? plan->valid->digest : 0};
     return XXH3_64bits(all, sizeof all);
 }
 
@@ -72,7 +89,9 @@ static float rate_after(const Recipe *recipe, int done) {
     if (done < recipe->warmup_steps)
         return recipe->rate * (float)done / (float)recipe->warmup_steps;
     double passed = (double)(done - recipe->warmup_steps) / (recipe->steps - recipe->warmup_steps);
-    return recipe->rate * (float)(recipe->schedule == SCHEDULE_LINEAR ? 1 - passed : recipe->schedule == SCHEDULE_COSINE ? (1 + cos(M_PI * passed)) / 2 : 1);
+    return recipe->rate * (float)(recipe->schedule == SCHEDULE_LINEAR   ? 1 - passed
+                                  : recipe->schedule == SCHEDULE_COSINE ? (1 + cos(M_PI * passed)) / 2
+                                                                        : 1);
 }
 
 static Tally total_of(const Run *run, const Tally *tallies) {
@@ -86,8 +105,10 @@ static void record(const Run *run, const Tally *tallies, bool is_valid, float ra
     for (int group = 0; group < names_count(run->plan->groups); group++) {
         Tally tally = tallies[group];
         if (tally.weight > 0)
-            g_array_append_vals(run->history, &(Entry){run->standing.steps, run->standing.tokens_seen, is_valid, group,
-                                                       tally.loss / tally.weight, tally.right / tally.weight, rate}, 1);
+            g_array_append_vals(run->history,
+                                &(Entry){run->standing.steps, run->standing.tokens_seen, is_valid, group,
+                                         tally.loss / tally.weight, tally.right / tally.weight, rate},
+                                1);
     }
 }
 
@@ -98,7 +119,8 @@ static bool check_finite(const Run *run, double number, GError **error) {
     if (isfinite(number))
         return true;
     if (run->standing.steps == 0)
-        return fail(error, "%s: the loss is not finite before any update; its checkpoint may be damaged", plan->folder);
+        return fail(error, "%s: the loss is not finite before any update; its checkpoint may be damaged",
+                    plan->folder);
     bool kept = g_file_test(plan->checkpoint, G_FILE_TEST_EXISTS);
     return fail(error, "the loss is not finite after step %.0f; lower --rate%s%s", run->standing.steps,
                 kept ? ". The last good model is in " : "", kept ? plan->checkpoint : "");
@@ -107,8 +129,10 @@ static bool check_finite(const Run *run, double number, GError **error) {
 /* A head of words is judged by its loss, and any other by its accuracy first. */
 static void keep_if_best(Run *run, Tally total) {
     Standing *standing = &run->standing;
-    double loss = total.loss / total.weight, accuracy = run->plan->tuning->use == HEAD_WORDS ? 0 : total.right / total.weight;
-    if (standing->best_step && (accuracy == standing->best_accuracy ? loss >= standing->best_loss : accuracy < standing->best_accuracy))
+    double loss = total.loss / total.weight,
+           accuracy = run->plan->tuning->use == HEAD_WORDS ? 0 : total.right / total.weight;
+    if (standing->best_step && (accuracy == standing->best_accuracy ? loss >= standing->best_loss
+                                                                    : accuracy < standing->best_accuracy))
         return;
     *standing = (Standing){standing->steps, standing->tokens_seen, standing->steps, loss, accuracy};
     learner_keep_best(run->learner);
@@ -150,7 +174,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Deck, deck_clear)
 static void deal(Deck *deck, const Plan *plan, int done) {
     int rows = corpus_count(plan->train), batch = plan->recipe.batch, steps = (rows + batch - 1) / batch;
     if (done / steps != deck->epoch)
-        random_permutation(random_bits(random_bits(plan->recipe.seed, KEY_ORDER), deck->epoch = done / steps), deck->order, rows);
+        random_permutation(random_bits(random_bits(plan->recipe.seed, KEY_ORDER), deck->epoch = done / steps),
+                           deck->order, rows);
     int first = done % steps * batch;
     deck->count = MIN(batch, rows - first);
     spool_release(plan->train->spool);
@@ -163,12 +188,16 @@ static bool take_step(Run *run, const Deck *deck, bool saves, GError **error) {
     const Recipe *recipe = &run->plan->recipe;
     int done = (int)run->standing.steps;
     g_autofree Tally *tallies = g_new0(Tally, names_count(run->plan->groups));
-    learner_study(run->learner, deck->sequences, deck->count, recipe->dropout, random_bits(random_bits(recipe->seed, KEY_DROPOUT), done), tallies);
+    learner_study(run->learner, deck->sequences, deck->count, recipe->dropout,
+                  random_bits(random_bits(recipe->seed, KEY_DROPOUT), done), tallies);
     double length = learner_gradient_length(run->learner);
-    if (!check_finite(run, total_of(run, tallies).loss + length, error) || (saves && !checkpoint_save(run, error)))
+    if (!check_finite(run, total_of(run, tallies).loss + length, error) ||
+        (saves && !checkpoint_save(run, error)))
         return false;
-    float rate = rate_after(recipe, done), scale = recipe->clip ? (float)MIN(1, recipe->clip / (length + 1e-6)) : 1;
-    learner_update(run->learner, (Adam){rate, recipe->first_decay, recipe->second_decay, EPSILON, done + 1, recipe->weight_decay, scale, true});
+    float rate = rate_after(recipe, done),
+          scale = recipe->clip ? (float)MIN(1, recipe->clip / (length + 1e-6)) : 1;
+    learner_update(run->learner, (Adam){rate, recipe->first_decay, recipe->second_decay, EPSILON, done + 1,
+                                        recipe->weight_decay, scale, true});
     run->standing.steps++;
     for (int i = 0; i < deck->count; i++)
         run->standing.tokens_seen += deck->sequences[i].count;
@@ -184,7 +213,8 @@ static double now(void) {
 static bool take_steps(Run *run, Writer *log, GError **error) {
     const Plan *plan = run->plan;
     int first = (int)run->standing.steps, steps = plan->recipe.steps, rows = corpus_count(plan->train);
-    if ((first == 0 && plan->valid && !validate(run, 0, error)) || !history_write(log, run->history, 0, plan->groups, error))
+    if ((first == 0 && plan->valid && !validate(run, 0, error)) ||
+        !history_write(log, run->history, 0, plan->groups, error))
         return false;
     g_auto(Deck) deck = {g_new(uint32_t, rows), -1, g_new(Sequence, MIN(plan->recipe.batch, rows)), 0};
     g_auto(Progress) progress = progress_start("steps", steps - first);
@@ -223,5 +253,6 @@ bool train_model(const Plan *plan, GError **error) {
         note("kept the model of step %.0f of %d", run.standing.best_step, plan->recipe.steps);
         learner_take_best(learner);
     }
-    return trained_model_save(&run, error) && writer_finish(log, error) && checkpoint_discard(plan->checkpoint, error);
+    return trained_model_save(&run, error) && writer_finish(log, error) &&
+           checkpoint_discard(plan->checkpoint, error);
 }

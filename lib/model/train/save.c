@@ -10,7 +10,9 @@
 enum { VERSION = 1 };
 
 /* What a model has beside its weights and its config.json. */
-#define COPIED "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "vocab.json", "merges.txt", "vocab.txt", "tokenizer.model", "generation_config.json", "chat_template.jinja"
+#define COPIED                                                                                                 \
+    "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "vocab.json",   \
+        "merges.txt", "vocab.txt", "tokenizer.model", "generation_config.json", "chat_template.jinja"
 
 static const char *const OWN_FILES[] = {LOSSES, "model.safetensors", "config.json", STATE, COPIED, NULL};
 
@@ -18,7 +20,8 @@ static bool check_replaceable(const char *path, GError **error) {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
-    g_autofree char *losses = g_build_filename(path, LOSSES, NULL), *weights = g_build_filename(path, "model.safetensors", NULL);
+    g_autofree char *losses = g_build_filename(path, LOSSES, NULL),
+                    *weights = g_build_filename(path, "model.safetensors", NULL);
     bool trained = g_file_test(losses, G_FILE_TEST_EXISTS) && g_file_test(weights, G_FILE_TEST_EXISTS);
     for (const char *name; folder && (name = g_dir_read_name(folder));)
         if (!trained || !g_strv_contains(OWN_FILES, name))
@@ -33,9 +36,11 @@ bool trained_folder_check(const char *path, GError **error) {
 
 static bool copy_settings(const char *from, const char *to, GError **error) {
     for (const char *const *name = COLUMNS(COPIED); *name; name++) {
-        g_autofree char *source = g_build_filename(from, *name, NULL), *copy = g_build_filename(to, *name, NULL), *bytes = NULL;
+        g_autofree char *source = g_build_filename(from, *name, NULL),
+                        *copy = g_build_filename(to, *name, NULL), *bytes = NULL;
         gsize size;
-        if (g_file_test(source, G_FILE_TEST_EXISTS) && !(g_file_get_contents(source, &bytes, &size, error) && output_save(copy, bytes, size, error)))
+        if (g_file_test(source, G_FILE_TEST_EXISTS) &&
+            !(g_file_get_contents(source, &bytes, &size, error) && output_save(copy, bytes, size, error)))
             return false;
     }
     return true;
@@ -44,7 +49,8 @@ static bool copy_settings(const char *from, const char *to, GError **error) {
 static bool save_losses(const Run *run, const char *folder, GError **error) {
     g_autofree char *path = g_build_filename(folder, LOSSES, NULL);
     g_autoptr(Writer) writer = history_open(path, error);
-    return writer && history_write(writer, run->history, 0, run->plan->groups, error) && writer_finish(writer, error);
+    return writer && history_write(writer, run->history, 0, run->plan->groups, error) &&
+           writer_finish(writer, error);
 }
 
 /* The tensors of the state, with their names. */
@@ -66,9 +72,10 @@ static GArray *list_tensors(const Learner *learner) {
 
 static bool save_state(const Run *run, const char *folder, GError **error) {
     const uint64_t digests[] = {run->fingerprint, parameters_digest(run->learner->model->parameters)};
-    const StoredArray numbers[] = {{.array = {"digests", "U64", 1, 2, digests}},
-                                   {.array = {"standing", "F64", 1, DOUBLES_IN(Standing), &run->standing}},
-                                   {.array = {"history", "F64", run->history->len, DOUBLES_IN(Entry), run->history->data}}};
+    const StoredArray numbers[] = {
+        {.array = {"digests", "U64", 1, 2, digests}},
+        {.array = {"standing", "F64", 1, DOUBLES_IN(Standing), &run->standing}},
+        {.array = {"history", "F64", run->history->len, DOUBLES_IN(Entry), run->history->data}}};
     g_autoptr(GArray) arrays = g_array_prepend_vals(list_tensors(run->learner), numbers, G_N_ELEMENTS(numbers));
     g_autofree char *path = g_build_filename(folder, STATE, NULL);
     return stored_save(path, KIND, VERSION, (const StoredArray *)arrays->data, arrays->len, error);
@@ -81,7 +88,8 @@ static bool save(const Run *run, const char *path, bool with_state, GError **err
     return folder && parameters_save(model->parameters, folder->draft, error) &&
            tuning_save(plan->tuning, &model->description, plan->folder, folder->draft, error) &&
            copy_settings(plan->folder, folder->draft, error) && save_losses(run, folder->draft, error) &&
-           (!with_state || save_state(run, folder->draft, error)) && check_replaceable(path, error) && folder_commit(folder, error);
+           (!with_state || save_state(run, folder->draft, error)) && check_replaceable(path, error) &&
+           folder_commit(folder, error);
 }
 
 bool trained_model_save(const Run *run, GError **error) {
@@ -93,13 +101,16 @@ bool checkpoint_save(const Run *run, GError **error) {
 }
 
 static bool load_numbers(Run *run, const Stored *file, const uint64_t **digests, GError **error) {
-    Array hashes = {"digests", "U64", 1, 2, NULL}, standing = {"standing", "F64", 1, DOUBLES_IN(Standing), NULL};
+    Array hashes = {"digests", "U64", 1, 2, NULL},
+          standing = {"standing", "F64", 1, DOUBLES_IN(Standing), NULL};
     Array history = {"history", "F64", ANY_SIZE, DOUBLES_IN(Entry), NULL};
-    if (!stored_find(file, &hashes, error) || !stored_find(file, &standing, error) || !stored_find(file, &history, error))
+    if (!stored_find(file, &hashes, error) || !stored_find(file, &standing, error) ||
+        !stored_find(file, &history, error))
         return false;
     *digests = hashes.data;
     if (**digests != run->fingerprint)
-        return fail(error, "%s: is the checkpoint of another model, other rows or other settings; " AFRESH, run->plan->checkpoint);
+        return fail(error, "%s: is the checkpoint of another model, other rows or other settings; " AFRESH,
+                    run->plan->checkpoint);
     run->standing = *(const Standing *)standing.data;
     bool sound = run->standing.steps >= 1 && run->standing.steps < run->plan->recipe.steps;
     for (const Entry *entry = history.data, *end = entry + history.rows; entry < end; entry++)
@@ -111,7 +122,8 @@ static bool load_numbers(Run *run, const Stored *file, const uint64_t **digests,
 bool checkpoint_resume(Run *run, GError **error) {
     const char *folder = run->plan->checkpoint;
     const Parameters *parameters = run->learner->model->parameters;
-    g_autofree char *weights = g_build_filename(folder, "model.safetensors", NULL), *path = g_build_filename(folder, STATE, NULL);
+    g_autofree char *weights = g_build_filename(folder, "model.safetensors", NULL),
+                    *path = g_build_filename(folder, STATE, NULL);
     if (!g_file_test(weights, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(Stored) file = stored_open(path, KIND, VERSION, AFRESH, error);
@@ -123,7 +135,8 @@ bool checkpoint_resume(Run *run, GError **error) {
     g_autoptr(GArray) arrays = list_tensors(run->learner);
     for (guint i = 0; i < arrays->len; i++) {
         Array array = g_array_index(arrays, StoredArray, i).array;
-        if (!stored_load(file, array.name, parameters->device, (Tensor){(void *)array.data, (int)array.rows, (int)array.columns, DTYPE_F32}, error))
+        if (!stored_load(file, array.name, parameters->device,
+                         (Tensor){(void *)array.data, (int)array.rows, (int)array.columns, DTYPE_F32}, error))
             return false;
     }
     return true;
