@@ -29,6 +29,15 @@ TRIPLES=$FIXTURES/kb/triples.tsv
     near "$(conve-eval --vectors entities.vec --known "$TRIPLES" "$TRIPLES" | cells mrr)" 1 0.1
 }
 
+@test "a training checkpoint of version 1 resumes" {
+    cp -rL "$FIXTURES/formats/training-v1" model.checkpoint
+    rec-import "$FIXTURES/training/classes.jsonl" >rows.tsv
+    run -0 lm-train --model "$FIXTURES/families/opt-350m" --steps 400 --rate 0.003 --precision f32 --valid rows.tsv \
+        --valid-every 10 --keep best rows.tsv -o model
+    [[ $output == *'resuming after step '* ]]
+    equal "$(lm-predict --model model rows.tsv | cells prediction)" "$(cells label <rows.tsv)"
+}
+
 # damage FILE OFFSET
 damage() {
     printf 'oops' | dd of="$1" bs=1 seek="$2" conv=notrunc status=none

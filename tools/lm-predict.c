@@ -108,6 +108,10 @@ static Tuning *open_tuning(GError **error) {
              model_name);
         return NULL;
     }
+    if (!tuning->is_exclusive) {
+        fail(error, "%s: its head scores each label by itself; only classes that exclude each other are supported", model_name);
+        return NULL;
+    }
     if (column_list) {
         g_strfreev(tuning->columns);
         tuning->columns = option_list("--columns", column_list, error);

@@ -8,6 +8,8 @@ static const char *const ARCHITECTURES[] = {[HEAD_CLASSES] = "ForSequenceClassif
                                             [HEAD_CHOICES] = "ForMultipleChoice",
                                             [HEAD_SPANS] = "ForQuestionAnswering"};
 
+static const char SINGLE_LABEL[] = "single_label_classification";
+
 Tuning *tuning_new(HeadUse use) {
     return g_memdup2(&(Tuning){.use = use, .classes = names_new()}, sizeof(Tuning));
 }
@@ -57,6 +59,7 @@ Tuning *tuning_read(const char *folder, GError **error) {
         fail(error, "%s: id2label must give each class, from 0 on, a name of its own", file);
         return NULL;
     }
+    tuning->is_exclusive = tuning->use != HEAD_CLASSES || (names_count(tuning->classes) > 1 && g_str_equal(json_text(config, "problem_type", SINGLE_LABEL), SINGLE_LABEL));
     read_own_settings(json_object_get(config, "kict"), tuning);
     return g_steal_pointer(&tuning);
 }

@@ -9,6 +9,7 @@ typedef struct {
     Names *classes;  /* empty for the other heads */
     char **columns;  /* the texts of a row that it reads; NULL if that is not known */
     int most_tokens; /* of each text that it reads; 0 if that is not known */
+    bool is_exclusive; /* as read: it picks one answer, and does not score each by itself */
 } Tuning;
 
 Tuning *tuning_new(HeadUse use);
