@@ -6,7 +6,7 @@ $(if $(call is_number,$(K)),,$(error Name a target such as agnews-8shot))
 $(if $(and $(SEEDS),$(call is_number,$(subst $() ,,$(SEEDS))),$(filter $(words $(SEEDS)),$(words $(sort $(SEEDS))))),,\
 	$(error SEEDS takes distinct whole numbers with spaces between them))
 
-include data.mk knowledge.mk training.mk variations.mk methods.mk
+include data.mk knowledge.mk training.mk variations.mk methods.mk finetune.mk
 
 known := $(sort $(patsubst method.%,%,$(filter method.%,$(.VARIABLES))))
 $(foreach method,$(filter-out $(known),$(METHODS)),$(error There is no method '$(method)'. METHODS takes some of: $(known)))
@@ -22,7 +22,7 @@ define newline
 endef
 tab := $(shell printf '\t')
 lines = $(subst $() $(newline),$(newline),$1)
-settings := name$(tab)value$(call lines,$(foreach name,$(RECORDED) $(if $(trainings),$(OF_TRAINING)),$(newline)$(name)$(tab)$(subst \,\\,$(call typed,$(name)))))
+settings := name$(tab)value$(call lines,$(foreach name,$(RECORDED) $(if $(trainings),$(OF_TRAINING)) $(if $(filter full-finetune,$(methods)),$(OF_FULL)),$(newline)$(name)$(tab)$(subst \,\\,$(call typed,$(name)))))
 commands := set -e -o pipefail$(call lines,$(foreach path,$(STAGES),$(newline)$(command.$(path))))
 run := $(TASK)/$(K)shot-run-$(call hash,$(figures) $(subst $(newline), ,$(settings)))
 

@@ -6,7 +6,7 @@
 VERSIONS := conve-train=1 entity-link=1 kb-import=1 kb-index=1 ker-embed=1 ker-score=1 kpc-prior=1 kpt-build=1 \
 	label-choose=1 label-cluster=1 label-eval=1 label-majority=1 label-predict=1 lm-embed=1 lm-generate=1 lm-infer=1 \
 	knn-select=1 prompt-ablate=1 prompt-build=1 rec-band=1 rec-cat=1 rec-import=1 rec-sample=1 verbalizer-count=1 wikidump=1 \
-	lm-pack=1 lm-train=1 metaicl-build=1 selfsup-build=1
+	lm-pack=1 lm-predict=1 lm-train=1 metaicl-build=1 selfsup-build=1
 
 hash = $(shell printf %s $(call quote,$1) | sha256sum | cut -c1-10)
 
@@ -49,6 +49,10 @@ endef
 pass = $(call with_twin,$(call stage,$1,$2),$(call hash,$(call identity,$(subst $3,,$2))),$3)
 with_twin = $(eval twin.$1 = twins/$2-$$(shell sha256sum 2>/dev/null <$3 | cut -c1-20))$1
 has_twin = $(if $(twin.$1),$(shell [[ -e $(twin.$1) && ! $(twin.$1) -ef $1 ]] && echo yes))
+
+# $(call resumable,FOLDER/NAME,COMMAND) is a stage of lm-train. Its checkpoint and the log of its losses lie beside it.
+MODEL_FILES := config.json model.safetensors losses.tsv
+resumable = $(foreach aside,$1-run-$(call hash,$(call identity,$2)),$(call stage,$1,$2 --checkpoint $(aside).checkpoint >$(aside).log,$(MODEL_FILES)))
 
 # $(call once,NAME) expands the variable NAME when it is first needed, and never again.
 once = $(if $(filter simple,$(flavor once.$1)),,$(eval once.$1 := $$($1)))$(once.$1)

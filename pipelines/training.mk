@@ -56,17 +56,13 @@ check_training = $(strip \
 
 lm_train = lm-train $(model) --steps $(STEPS) --batch $(BATCH)$(call option,--rate,$(RATE)) --betas 0.9,0.98 --warmup 0.1\
 	$(strip $(foreach file,$(held_out),--valid $(file) --valid-every $(call divide,$(STEPS),10)) $(LM_TRAIN) $(call sequences,train))
-MODEL_FILES := config.json model.safetensors losses.tsv
 
-# $(call resumable,COMMAND,NAME): a checkpoint and a log of the losses lie beside the folder while it trains.
-resumable = $(call stage,models/$(corpus),$1 --checkpoint $2.checkpoint >$2.log,$(MODEL_FILES))
-train_with = $(call announced,$(call resumable,$1,models/$(corpus)-run-$(call hash,$(call identity,$1))))
 announced = $(eval trainings += $(corpus))$(if $(wildcard $1),,$(info $(training_notice)))$1
 training_notice = The model $(corpus) will be trained for $(STEPS) steps of $(BATCH) sequences. On a processor that can take\
 	hours: STEPS sets the budget, and a run that is stopped goes on from its checkpoint.
 trainings :=
 
-$(foreach name,$(CORPORA),$(eval model.$(name) = $$(check_training)$$(call train_with,$$(lm_train))))
+$(foreach name,$(CORPORA),$(eval model.$(name) = $$(check_training)$$(call announced,$$(call resumable,models/$$(corpus),$$(lm_train)))))
 
 # RUNS/CORPUS-model links to the latest model of each corpus that a run has used.
 link_models = $(foreach name,$(trainings),[[ $$(readlink $(name)-model) == $(once.model.$(name)) ]] || \

@@ -114,3 +114,18 @@ meta_tasks() {
     grep -q -- 'next-sentence --document id' log
     [[ $(read_out kqa-train) == *'Which country is London in?\nAnswer:⟦ England⟧'* ]]
 }
+
+@test "the reference row trains an encoder for each seed, on any kind of task" {
+    full() { pipeline "$@" METHODS=full-finetune FULL_MODEL="$FIXTURES/families/roberta" FULL_TRAIN='--steps 2 --max-tokens 64'; }
+    full agnews-8shot SEEDS='1 2' FULL_ROWS=10
+    equal "$(grep -c '^lm-train .* --seed [12] .*train-sample' log)" 2
+    equal "$(cells runs <'my runs/agnews-8shot/results.tsv')" '1 2'
+    grep -q $'^FULL_ROWS\t10$' 'my runs/agnews-8shot/settings.tsv'
+    full agnews-4shot SEEDS='1 2' FULL_ROWS=10
+    run -1 grep '^lm-train' log
+    for task in commonsenseqa squad mnli; do
+        rows=("$FIXTURES/tasks/$task".*)
+        full $task-1shot TRAIN="${rows[0]}" TEST="${rows[0]}"
+        equal "$(cells method <"my runs/$task-1shot/results.tsv")" 'majority full-finetune'
+    done
+}
