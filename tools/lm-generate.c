@@ -43,7 +43,8 @@ static bool answer_rows(Row **rows, int count, Progress *progress, void *data, G
         requests[i] = (Request){as_tokens(prompts->pdata[i]), answers->pdata[i], false};
     }
     for (int i = 0; i < count; i++)
-        if (!language_model_check_prompt(job->lm, rows[i], requests[i].prompt.count, 0, error))
+        if (!language_model_check_prompt(&job->lm->model->description, rows[i], requests[i].prompt.count, 0,
+                                         error))
             return false;
     if (!generator_answer(job->generator, requests, count, progress, error))
         return false;

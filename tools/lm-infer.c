@@ -111,8 +111,8 @@ static bool check_row(const Job *job, Row *row, const Parts *parts, GError **err
     if (own_options && (parts->options.count == 0 || find_empty(&parts->options) >= 0))
         return fail_row(error, row, "'options' is empty, or has an item without a token");
     int longest = (own_options ? parts->options : job->words).longest;
-    return language_model_check_prompt(job->lm, row, (int)parts->prompt->len, job->masked ? 0 : longest - 1,
-                                       error);
+    return language_model_check_prompt(&job->lm->model->description, row, (int)parts->prompt->len,
+                                       job->masked ? 0 : longest - 1, error);
 }
 
 static bool add_scores(const Job *job, Row *row, const Question *question, GError **error) {

@@ -31,7 +31,7 @@ static void add_likeliest(const Job *job, Row *row, const float *logits, guint c
     for (guint i = 0; i < count; i++)
         shares[i] = logits[i];
     int best = softmax(shares, (int)count, &log_sum);
-    if (tuning->use == HEAD_CLASSES) {
+    if (tuning->use != HEAD_CHOICES) {
         prediction_add(row, tuning->classes, best, shares);
         return;
     }
@@ -109,7 +109,9 @@ static Tuning *open_tuning(GError **error) {
         return NULL;
     }
     if (!tuning->is_exclusive) {
-        fail(error, "%s: its head scores each label by itself; only classes that exclude each other are supported", model_name);
+        fail(error,
+             "%s: its head scores each label by itself; only classes that exclude each other are supported",
+             model_name);
         return NULL;
     }
     if (column_list) {

@@ -1,30 +1,40 @@
+#include <math.h>
+
 #include "method/lessons.h"
+#include "method/objective.h"
 #include "model/hub.h"
 #include "model/language_model.h"
 #include "model/train/save.h"
 
-enum { UNSET = G_MININT, MOST_STEPS = 100000000, MOST_BATCH = 1 << 20 };
+enum { UNSET = G_MININT, MOST_STEPS = 100000000, MOST_BATCH = 1 << 20, MOST_THRESHOLDS = 20 };
 
-static char *model_name, *objective, *task_name, *column_list, *valid_path, *keep, *schedule, *betas,
-    *checkpoint;
+static char *model_name, *objective_name, *task_name, *column_list, *verbalizer_path, *threshold_list;
+static char *valid_path, *keep, *schedule, *betas, *checkpoint;
 static int steps = UNSET, epochs = UNSET, batch = UNSET, valid_every = UNSET, most_tokens = UNSET;
-static double rate = UNSET, warmup = 0.1, decay = 0.01, clip = 1, dropout = UNSET, checkpoint_seconds = 600;
-static gboolean recompute;
+static double rate = UNSET, word_rate = UNSET, warmup = UNSET, dropout = UNSET;
+static double decay = 0.01, clip = 1, checkpoint_seconds = 600;
+static gboolean first_token, recompute;
 
 static const GOptionEntry options[] = {
     OPTION_MODEL(&model_name),
-    OPTION_TEXT("objective", &objective, "NAME",
-                "tokens, classes, choices or spans (the task's, or else by the columns)"),
-    OPTION_TEXT("task", &task_name, "TASK", "Train a head for this task's kind, classes and columns"),
+    OPTION_TEXT("objective", &objective_name, "NAME",
+                "tokens, classes, choices, spans, verbalizer or soft (by the task or the columns)"),
+    OPTION_TEXT("task", &task_name, "TASK",
+                "Take the kind of head, the classes, columns and words from this task"),
     OPTION_TEXT("columns", &column_list, "A,B",
                 "The texts that a head reads (text; question,context for spans)"),
     OPTION_INT("max-tokens", &most_tokens, "N", "Cut what a head reads to N tokens (512; 384 for spans)"),
+    OPTION_TEXT("verbalizer", &verbalizer_path, "STREAM", "The label words to tune at a mask"),
+    OPTION_FLAG("first-token", &first_token, "Score only the first token of each word"),
+    OPTION_TEXT("thresholds", &threshold_list, "A,B",
+                "Try the words whose 'pdr' reaches each, and keep the best"),
     OPTION_INT("steps", &steps, "N", "Updates to make"),
-    OPTION_INT("epochs", &epochs, "N", "Or passes over the rows (1; 3 for a head)"),
-    OPTION_INT("batch", &batch, "N", "Rows in a step (4; 16 for a head)"),
-    OPTION_REAL("rate", &rate, "R", "AdamW's highest learning rate (1e-5; 3e-5 for a head)"),
-    OPTION_TEXT("schedule", &schedule, "NAME", "How it falls: linear, cosine or constant (linear)"),
-    OPTION_REAL("warmup", &warmup, "SHARE", "The share of the steps in which it rises (0.1)"),
+    OPTION_INT("epochs", &epochs, "N", "Or passes over the rows (1; 3 for a head; 5 at a mask)"),
+    OPTION_INT("batch", &batch, "N", "Rows in a step (4; 16 for a head; 30 at a mask)"),
+    OPTION_REAL("rate", &rate, "R", "AdamW's highest learning rate (3e-5; 1e-5 for tokens)"),
+    OPTION_REAL("word-rate", &word_rate, "R", "That of the words' weights (0.06), or of a soft head (3e-4)"),
+    OPTION_TEXT("schedule", &schedule, "NAME", "How they fall: linear, cosine or constant (linear)"),
+    OPTION_REAL("warmup", &warmup, "SHARE", "The share of the steps in which they rise (0.1; 0 at a mask)"),
     OPTION_TEXT("betas", &betas, "B1,B2", "The decay of Adam's moments (0.9,0.999)"),
     OPTION_REAL("decay", &decay, "D", "Weight decay, but not of biases and norms (0.01)"),
     OPTION_REAL("clip", &clip, "LENGTH", "The longest gradient; 0 for no limit (1)"),
@@ -43,16 +53,21 @@ static bool unset_or_within(const char *option, double value, double least, doub
     return value == UNSET || option_within(option, value, least, most, error);
 }
 
+static bool read_number(const char *text, float *number) {
+    char *end;
+    *number = (float)g_ascii_strtod(text, &end);
+    return end > text && !*end && isfinite(*number);
+}
+
+static bool read_decay(const char *text, float *number) {
+    return read_number(text, number) && *number >= 0 && *number < 1;
+}
+
 static bool read_betas(Recipe *recipe, GError **error) {
     g_auto(GStrv) parts = g_strsplit(betas ?: "0.9,0.999", ",", -1);
-    float *decays[] = {&recipe->first_decay, &recipe->second_decay};
-    bool sound = g_strv_length(parts) == 2;
-    for (int i = 0; sound && i < 2; i++) {
-        char *end;
-        *decays[i] = (float)g_ascii_strtod(parts[i], &end);
-        sound = end > parts[i] && !*end && *decays[i] >= 0 && *decays[i] < 1;
-    }
-    return sound || fail_usage(error, "--betas takes two numbers from 0 to below 1, such as 0.9,0.98");
+    return (g_strv_length(parts) == 2 && read_decay(parts[0], &recipe->first_decay) &&
+            read_decay(parts[1], &recipe->second_decay)) ||
+           fail_usage(error, "--betas takes two numbers from 0 to below 1, such as 0.9,0.98");
 }
 
 /* The part of the recipe that needs neither the model nor the rows. */
@@ -72,6 +87,8 @@ static bool read_options(const Call *call, Recipe *recipe, GError **error) {
         return fail_usage(error, "give --steps or --epochs, not both");
     if (!valid_path && (keeps_best || valid_every != UNSET))
         return fail_usage(error, "--keep best and --valid-every need --valid");
+    if (threshold_list && !(keeps_best && verbalizer_path))
+        return fail_usage(error, "--thresholds needs --verbalizer, --valid and --keep best");
     return read_betas(recipe, error) && unset_or_within("--steps", steps, 1, MOST_STEPS, error) &&
            unset_or_within("--epochs", epochs, 1, MOST_STEPS, error) &&
            unset_or_within("--batch", batch, 1, MOST_BATCH, error) &&
@@ -79,7 +96,8 @@ static bool read_options(const Call *call, Recipe *recipe, GError **error) {
            unset_or_within("--max-tokens", most_tokens, 1, G_MAXINT, error) &&
            unset_or_within("--rate", rate, 0, 1e30, error) &&
            unset_or_within("--dropout", dropout, 0, 0.9, error) &&
-           option_within("--warmup", warmup, 0, 1, error) && option_within("--decay", decay, 0, 1e3, error) &&
+           unset_or_within("--word-rate", word_rate, 0, 1e30, error) &&
+           unset_or_within("--warmup", warmup, 0, 1, error) && option_within("--decay", decay, 0, 1e3, error) &&
            option_within("--clip", clip, 0, 1e30, error) &&
            option_within("--checkpoint-every", checkpoint_seconds, 0, 1e9, error);
 }
@@ -88,63 +106,80 @@ static double given_or(double value, double otherwise) {
     return value == UNSET ? otherwise : value;
 }
 
-static bool complete_recipe(Plan *plan, const Description *description, GError **error) {
+static bool complete_recipe(Plan *plan, const Objective *usual, const Description *description,
+                            GError **error) {
     Recipe *recipe = &plan->recipe;
-    bool of_words = plan->tuning->use == HEAD_WORDS;
-    recipe->batch = (int)given_or(batch, of_words ? 4 : 16);
+    recipe->batch = (int)given_or(batch, usual->batch);
     int epoch_steps = (corpus_count(plan->train) + recipe->batch - 1) / recipe->batch;
-    double all_steps = given_or(steps, given_or(epochs, of_words ? 1 : 3) * epoch_steps);
+    double all_steps = given_or(steps, given_or(epochs, usual->epochs) * epoch_steps);
     if (!option_within("the number of steps", all_steps, 1, MOST_STEPS, error))
         return false;
     recipe->steps = (int)all_steps;
-    recipe->warmup_steps = (int)(warmup * all_steps + 1e-9);
+    recipe->warmup_steps = (int)(given_or(warmup, usual->warmup) * all_steps + 1e-9);
     recipe->valid_every = (int)given_or(valid_every, epoch_steps);
-    recipe->rate = (float)given_or(rate, of_words ? 1e-5 : 3e-5);
+    recipe->rate = (float)given_or(rate, usual->rate);
+    recipe->word_rate = (float)given_or(word_rate, usual->word_rate);
     recipe->dropout =
         dropout == UNSET ? description->dropout : (Dropouts){(float)dropout, (float)dropout, (float)dropout};
     return true;
 }
 
-static bool has_column(const Reader *reader, const char *name) {
-    return header_find(reader_header(reader), name) >= 0;
+static bool check_suited(const Objective *objective, GError **error) {
+    if (!objective->at_mask && (verbalizer_path || threshold_list || first_token || word_rate != UNSET))
+        return fail_usage(
+            error,
+            "--verbalizer, --thresholds, --first-token and --word-rate are for --objective verbalizer or soft");
+    if (objective->use == HEAD_WORDS && (column_list || most_tokens != UNSET))
+        return fail_usage(error, "--columns and --max-tokens are for classes, choices and spans");
+    if (objective->use == HEAD_SOFT && threshold_list)
+        return fail_usage(error,
+                          "--objective soft takes one word of each class, so --thresholds has no meaning");
+    return !objective->at_mask || task_name || verbalizer_path ||
+           fail_usage(error, "--objective %s needs --task or --verbalizer", objective->name);
 }
 
-static HeadUse evident_use(const Task *task, const Reader *reader) {
-    if (task)
-        return task->kind == KIND_CLASSES   ? HEAD_CLASSES
-               : task->kind == KIND_OPTIONS ? HEAD_CHOICES
-                                            : HEAD_SPANS;
-    return has_column(reader, "targets") || !has_column(reader, "label") ? HEAD_WORDS
-           : has_column(reader, "options")                               ? HEAD_CHOICES
-           : has_column(reader, "answer_span")                           ? HEAD_SPANS
-                                                                         : HEAD_CLASSES;
-}
-
-static Tuning *choose_tuning(const Task *task, const Reader *reader, GError **error) {
-    int chosen = option_choice("--objective", objective, OBJECTIVES, error);
-    g_autoptr(Tuning) tuning =
-        tuning_new(objective && chosen >= 0 ? HEAD_WORDS + (HeadUse)chosen : evident_use(task, reader));
-    if (chosen >= 0 && task && tuning->use != evident_use(task, reader))
-        fail_usage(error, "--objective %s does not suit the kind of the task", objective);
-    else if (chosen >= 0 && tuning->use == HEAD_WORDS && (column_list || most_tokens != UNSET))
-        fail_usage(error, "--columns and --max-tokens are for classes, choices and spans");
-    else if (chosen >= 0)
-        tuning->columns = column_list ? option_list("--columns", column_list, error)
-                          : task      ? task_list(task, "task", "linked")
-                                      : NULL;
+static Tuning *choose_tuning(const Objective *objective, const Task *task, const Names *classes,
+                             GError **error) {
+    g_autoptr(Tuning) tuning = tuning_new(objective->use);
+    tuning->at_mask = objective->at_mask;
+    tuning->columns = column_list                ? option_list("--columns", column_list, error)
+                      : task && !tuning->at_mask ? task_list(task, "task", "linked")
+                                                 : NULL;
     if (tuning->columns && !*tuning->columns)
         g_clear_pointer(&tuning->columns, g_strfreev);
-    for (int i = 0; task && i < names_count(task->classes); i++)
-        names_add(tuning->classes, names_get(task->classes, i));
+    for (int i = 0; classes && i < names_count(classes); i++)
+        names_add(tuning->classes, names_get(classes, i));
     tuning->most_tokens = (int)given_or(most_tokens, 0);
     return *error ? NULL : g_steal_pointer(&tuning);
 }
 
-static bool read_and_train(Plan *plan, Syllabus *syllabus, Reader *reader, GError **error) {
+/* Each threshold that keeps other words than those before it is a trial, with a group in the log. */
+static bool add_trials(LabelWords *words, const Verbalizer *verbalizer, Names *groups, GError **error) {
+    if (!threshold_list)
+        return label_words_add_trial(words, -INFINITY);
+    for (int i = 0; i < names_count(verbalizer->words); i++)
+        if (isinf(verbalizer_word(verbalizer, i).pdr) && label_words_get(words, i).score < 0)
+            return fail(error,
+                        "%s: the word '%s' has no 'pdr', which --thresholds needs; add it with pdr-filter",
+                        verbalizer_path, label_words_get(words, i).text);
+    g_auto(GStrv) thresholds = option_list("--thresholds", threshold_list, error);
+    for (int i = 0; thresholds && thresholds[i]; i++) {
+        float threshold;
+        if (i == MOST_THRESHOLDS || !read_number(thresholds[i], &threshold))
+            return fail_usage(error, "--thresholds takes up to %d numbers", MOST_THRESHOLDS);
+        g_autofree char *group = g_strconcat("pdr>=", thresholds[i], NULL);
+        if (label_words_add_trial(words, threshold))
+            names_add(groups, group);
+    }
+    return thresholds;
+}
+
+static bool read_and_train(Plan *plan, const Objective *objective, Syllabus *syllabus, Reader *reader,
+                           GError **error) {
     g_autoptr(Corpus) train = lessons_read(syllabus, reader, error);
     if (!train)
         return false;
-    if (plan->tuning->use == HEAD_CLASSES && names_count(plan->tuning->classes) < 2)
+    if (names_count(plan->tuning->classes) == 1)
         return fail(error, "%s: 'label' has one class, so there is nothing to learn", reader_name(reader));
     syllabus->adds_classes = false;
     g_autoptr(Reader) valid_reader = valid_path ? reader_open_file(valid_path, error) : NULL;
@@ -155,7 +190,33 @@ static bool read_and_train(Plan *plan, Syllabus *syllabus, Reader *reader, GErro
     plan->train = train;
     plan->valid = valid;
     plan->fresh_head = !tuning_has_same_head(before, plan->tuning);
-    return complete_recipe(plan, syllabus->description, error) && train_model(plan, error);
+    return complete_recipe(plan, objective, syllabus->description, error) && train_model(plan, error);
+}
+
+static bool prepare_head(Plan *plan, const Objective *objective, Syllabus syllabus, Reader *reader,
+                         GError **error) {
+    const Task *task = syllabus.task;
+    g_autoptr(Verbalizer) verbalizer =
+        objective->at_mask ? verbalizer_open(task, verbalizer_path, error) : NULL;
+    g_autoptr(LabelWords) words =
+        verbalizer ? objective_label_words(verbalizer, syllabus.tokenizer, first_token, error) : NULL;
+    g_autoptr(Names) groups = names_new();
+    if (*error || (words && !add_trials(words, verbalizer, groups, error)))
+        return false;
+    g_autoptr(Tuning) tuning = choose_tuning(objective, task,
+                                             verbalizer ? verbalizer->classes
+                                             : task     ? task->classes
+                                                        : NULL,
+                                             error);
+    if (!tuning || ((tuning->use != HEAD_WORDS || words) &&
+                    !reading_settle(tuning, syllabus.description, syllabus.tokenizer, error)))
+        return false;
+    plan->tuning = syllabus.tuning = tuning;
+    plan->groups = syllabus.groups = groups;
+    plan->words = words;
+    syllabus.adds_classes = !words;
+    syllabus.group = names_count(groups) ? names_get(groups, 0) : objective->name;
+    return read_and_train(plan, objective, &syllabus, reader, error);
 }
 
 static bool prepare(const Call *call, Plan *plan, GError **error) {
@@ -165,15 +226,11 @@ static bool prepare(const Call *call, Plan *plan, GError **error) {
                                          ? language_model_tokenizer(plan->folder, &description, error)
                                          : NULL;
     g_autoptr(Reader) reader = tokenizer ? reader_open(call->operands, error) : NULL;
-    g_autoptr(Tuning) tuning = reader ? choose_tuning(task, reader, error) : NULL;
-    if (!tuning || (tuning->use != HEAD_WORDS && !reading_settle(tuning, &description, tokenizer, error)))
-        return false;
-    g_autoptr(Names) groups = names_new();
+    const Objective *objective = reader ? objective_choose(objective_name, task, reader, error) : NULL;
     g_autofree char *beside = g_path_get_dirname(plan->output);
-    plan->tuning = tuning;
-    plan->groups = groups;
-    return read_and_train(plan, &(Syllabus){tuning, &description, tokenizer, task, true, groups, beside},
-                          reader, error);
+    Syllabus syllabus = {.description = &description, .tokenizer = tokenizer, .task = task, .folder = beside};
+    return objective && check_suited(objective, error) &&
+           prepare_head(plan, objective, syllabus, reader, error);
 }
 
 static bool lies_in(const char *path, const char *folder) {
@@ -201,11 +258,12 @@ static bool run(const Call *call, GError **error) {
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {"lm-train",
-                              "[STREAM...]",
-                              "Train a model on weighted tokens, or with a head for classes, choices or spans.",
-                              TAKES_OUTPUT | TAKES_SEED | TAKES_THREADS | TAKES_DEVICE | TAKES_PRECISION,
-                              options,
-                              run};
+    static const Tool tool = {
+        "lm-train",
+        "[STREAM...]",
+        "Train a model on weighted tokens, with a head for a task, or through label words.",
+        TAKES_OUTPUT | TAKES_SEED | TAKES_THREADS | TAKES_DEVICE | TAKES_PRECISION,
+        options,
+        run};
     return tool_main(&tool, argc, argv);
 }

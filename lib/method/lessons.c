@@ -8,8 +8,6 @@ enum { MOST_GROUPS = 1000, MOST_CLASSES = 10000 };
 /* Their sum over a step must stay a normal float. */
 static const float LEAST_WEIGHT = 1e-20f, MOST_WEIGHT = 1e20f;
 
-const char *const OBJECTIVES[] = {"tokens", "classes", "choices", "spans", NULL};
-
 typedef struct {
     const Syllabus *syllabus;
     Corpus *corpus;
@@ -22,7 +20,7 @@ typedef struct {
 } Job;
 
 static int own_group(const Syllabus *syllabus) {
-    return names_add(syllabus->groups, OBJECTIVES[syllabus->tuning->use - HEAD_WORDS]);
+    return names_add(syllabus->groups, syllabus->group);
 }
 
 static bool check_token(const Job *job, const Row *row, const char *column, int32_t token, GError **error) {
@@ -83,7 +81,9 @@ static bool find_class(const Job *job, Row *row, const char *label, int *class, 
     *class = syllabus->adds_classes ? names_add_loosely(classes, label) : names_find_loosely(classes, label);
     if (*class >= MOST_CLASSES)
         return fail_row(error, row, "'label' has more than %d classes", MOST_CLASSES);
-    return *class >= 0 || fail_row(error, row, "the label '%s' is not among those of the training rows", label);
+    return *class >= 0 ||
+           fail_row(error, row, "the label '%s' is not among %s", label,
+                    syllabus->tuning->at_mask ? "the verbalizer's classes" : "those of the training rows");
 }
 
 static bool find_choice(const Job *job, Row *row, const char *label, int *choice, GError **error) {
@@ -151,7 +151,7 @@ static bool add_labelled(Job *job, Row *row, GError **error) {
         return true;
     }
     int target;
-    if (!(use == HEAD_CLASSES ? find_class : find_choice)(job, row, label, &target, error))
+    if (!(use == HEAD_CHOICES ? find_choice : find_class)(job, row, label, &target, error))
         return false;
     Draft *draft = g_array_index(views, View, 0).draft;
     draft_add_target(draft, target, 1);
@@ -172,9 +172,10 @@ static bool find_columns(Job *job, const Reader *reader, GError **error) {
 Corpus *lessons_read(const Syllabus *syllabus, Reader *reader, GError **error) {
     HeadUse use = syllabus->tuning->use;
     g_autoptr(Corpus) corpus = corpus_new(syllabus->folder);
-    g_autoptr(Reading) reading = use == HEAD_WORDS ? NULL
-                                                   : reading_new(syllabus->tuning, syllabus->description,
-                                                                 syllabus->tokenizer, reader, error);
+    g_autoptr(Reading) reading =
+        use == HEAD_WORDS && !syllabus->tuning->at_mask
+            ? NULL
+            : reading_new(syllabus->tuning, syllabus->description, syllabus->tokenizer, reader, error);
     Job job = {
         .syllabus = syllabus, .corpus = corpus, .reading = reading, .group = reading ? own_group(syllabus) : 0};
     g_autoptr(Row) row = row_new();
@@ -183,7 +184,7 @@ Corpus *lessons_read(const Syllabus *syllabus, Reader *reader, GError **error) {
         sound = (reading ? add_labelled : add_tokens)(&job, row, error);
     if (*error)
         return NULL;
-    const char *lack = use == HEAD_WORDS   ? "weighted token"
+    const char *lack = !reading            ? "weighted token"
                        : use == HEAD_SPANS ? "label that stands in its context"
                                            : "label";
     if (corpus_count(corpus) == 0) {

@@ -12,10 +12,8 @@ typedef struct {
     const Task *task;   /* may be NULL */
     bool adds_classes;  /* a label that the tuning lacks becomes a class */
     Names *groups;      /* under which losses are logged; it grows */
+    const char *group;  /* that of a row which names none */
     const char *folder; /* for the corpus */
 } Syllabus;
-
-/* The name of each HeadUse from HEAD_WORDS on, as an objective. */
-extern const char *const OBJECTIVES[];
 
 Corpus *lessons_read(const Syllabus *syllabus, Reader *reader, GError **error);

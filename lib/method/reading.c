@@ -1,5 +1,7 @@
 #include "method/reading.h"
 
+#include "model/language_model.h"
+
 /* The usual settings for SQuAD: the tokens of a sequence and of a question, and those that two stretches share.
  */
 enum { SPAN_TOKENS = 384, QUESTION_SHARE = 6, OVERLAP_SHARE = 3 };
@@ -12,6 +14,14 @@ static int special_count(const Description *d, const Tokenizer *tokenizer, bool 
 }
 
 bool reading_settle(Tuning *tuning, const Description *d, const Tokenizer *tokenizer, GError **error) {
+    if (tuning->at_mask) {
+        if (tuning->columns || tuning->most_tokens)
+            return fail_usage(
+                error, "--columns and --max-tokens do not apply to prompts; prompt-build lays those out");
+        tuning->columns = g_strsplit("prompt", ",", -1);
+        return (d->masked && tokenizer_specials(tokenizer).mask != NO_TOKEN) ||
+               fail(error, "label words are tuned at a mask, and this model has none");
+    }
     bool spans = tuning->use == HEAD_SPANS;
     tuning->columns = tuning->columns ?: g_strsplit(spans ? "question,context" : "text", ",", -1);
     tuning->most_tokens = tuning->most_tokens ?: MIN(spans ? SPAN_TOKENS : USUAL_TOKENS, d->window);
@@ -30,6 +40,7 @@ Reading *reading_new(const Tuning *tuning, const Description *description, const
                          tokenizer_encode_input(tokenizer, ""),
                          g_array_new(false, false, sizeof(int)),
                          -1,
+                         header_find(reader_header(reader), "after"),
                          0};
     for (char **name = tuning->columns; *name; name++) {
         int column;
@@ -130,7 +141,27 @@ static void view_clear(void *view) {
     draft_free(((View *)view)->draft);
 }
 
+static GArray *views_new(void) {
+    GArray *views = g_array_new(false, false, sizeof(View));
+    g_array_set_clear_func(views, view_clear);
+    return views;
+}
+
+static GArray *prompt_views(const Reading *reading, Row *row, GError **error) {
+    int slot;
+    g_autoptr(GArray) ids = tokenizer_encode_masked(reading->tokenizer, reading_context(reading, row), 1,
+                                                    row_optional_text(row, reading->after_column), &slot);
+    if (!language_model_check_prompt(reading->description, row, (int)ids->len, 0, error))
+        return NULL;
+    GArray *views = views_new();
+    Draft *draft = add_view(views, (View){0});
+    draft_ask(draft, draft_add_text(draft, as_tokens(ids), G_MAXINT) + slot);
+    return views;
+}
+
 GArray *reading_views(Reading *reading, Row *row, GError **error) {
+    if (reading->tuning->at_mask)
+        return prompt_views(reading, row, error);
     HeadUse use = reading->tuning->use;
     const char *const *options = use == HEAD_CHOICES ? row_texts(row, reading->options_column) : NULL;
     if (options && (!*options || g_strv_length((char **)options) > MOST_OPTIONS)) {
@@ -146,8 +177,7 @@ GArray *reading_views(Reading *reading, Row *row, GError **error) {
         fail_row(error, row, "the text is empty, and this model adds no token of its own");
         return NULL;
     }
-    GArray *views = g_array_new(false, false, sizeof(View));
-    g_array_set_clear_func(views, view_clear);
+    GArray *views = views_new();
     if (use == HEAD_SPANS && second)
         reading->rows_cut += add_stretches(reading, views, as_tokens(first), as_tokens(second));
     else if (options)

@@ -1,4 +1,4 @@
-/* How a head of classes, choices or spans reads a row: as one text or a pair, cut to fit. */
+/* How a trained head reads a row: as one text or a pair, cut to fit, or as a prompt with a mask. */
 #pragma once
 
 #include "base/tool.h"
@@ -13,7 +13,7 @@ typedef struct {
     const Tokenizer *tokenizer;
     GArray *frame;   /* the special tokens around an empty text */
     GArray *columns; /* where the tuning's are */
-    int options_column;
+    int options_column, after_column;
     int rows_cut;
 } Reading;
 

@@ -1,5 +1,7 @@
 #include "method/verbalizer.h"
 
+#include <math.h>
+
 static Verbalizer *verbalizer_new(const Task *task) {
     Verbalizer *verbalizer = g_new(Verbalizer, 1);
     *verbalizer = (Verbalizer){names_new(), names_new(), g_array_new(false, false, sizeof(LabelWord))};
@@ -15,12 +17,16 @@ void verbalizer_free(Verbalizer *verbalizer) {
     g_free(verbalizer);
 }
 
-static void add_word(Verbalizer *verbalizer, const char *word, int class, float weight) {
+static void add_word(Verbalizer *verbalizer, const char *word, LabelWord details) {
     names_add(verbalizer->words, word);
-    g_array_append_vals(verbalizer->details, &(LabelWord){class, weight}, 1);
+    g_array_append_val(verbalizer->details, details);
 }
 
-static bool read_word(Verbalizer *verbalizer, const Task *task, Row *row, const int columns[3],
+static bool read_optional(Row *row, int column, float *value, GError **error) {
+    return column < 0 || !row_cell(row, column).size || row_float(row, column, value, error);
+}
+
+static bool read_word(Verbalizer *verbalizer, const Task *task, Row *row, const int columns[4],
                       GError **error) {
     const char *name = row_stripped(row, columns[0]);
     /* A model knows accents only in their composed form. */
@@ -29,22 +35,23 @@ static bool read_word(Verbalizer *verbalizer, const Task *task, Row *row, const 
         return fail_row(error, row, "the class or the word is empty");
     if (names_find(verbalizer->words, word) >= 0)
         return fail_row(error, row, "the word '%s' is listed twice; keep one", word);
-    int class = task ? -1 : names_add_loosely(verbalizer->classes, name);
-    float weight = 0;
-    if ((task && !task_read_class(task, row, columns[0], &class, error)) ||
-        (columns[2] >= 0 && row_cell(row, columns[2]).size && !row_float(row, columns[2], &weight, error)))
+    LabelWord details = {task ? -1 : names_add_loosely(verbalizer->classes, name), 0, -INFINITY};
+    if ((task && !task_read_class(task, row, columns[0], &details.class, error)) ||
+        !read_optional(row, columns[2], &details.weight, error) ||
+        !read_optional(row, columns[3], &details.pdr, error))
         return false;
-    add_word(verbalizer, word, class, weight);
+    add_word(verbalizer, word, details);
     return true;
 }
 
 static bool read_words(Verbalizer *verbalizer, const Task *task, const char *path, GError **error) {
     g_autoptr(Reader) reader = reader_open_edited(path, error);
-    int columns[3];
+    int columns[4];
     if (!reader || !reader_column(reader, "class", &columns[0], error) ||
         !reader_column(reader, "word", &columns[1], error))
         return false;
     columns[2] = header_find(reader_header(reader), "weight");
+    columns[3] = header_find(reader_header(reader), "pdr");
     g_autoptr(Row) row = row_new();
     while (reader_next(reader, row, error) && read_word(verbalizer, task, row, columns, error))
         continue;
@@ -66,14 +73,14 @@ Verbalizer *verbalizer_open(const Task *task, const char *path, GError **error) 
     if (path)
         return read_words(verbalizer, task, path, error) ? g_steal_pointer(&verbalizer) : NULL;
     for (int class = 0; class < names_count(task->classes); class ++)
-        add_word(verbalizer, names_get(task->words, class), class, 0);
+        add_word(verbalizer, names_get(task->words, class), (LabelWord){class, 0, -INFINITY});
     return g_steal_pointer(&verbalizer);
 }
 
 Verbalizer *verbalizer_of_words(const char *const *words) {
     Verbalizer *verbalizer = verbalizer_new(NULL);
     for (; *words; words++)
-        add_word(verbalizer, *words, names_add(verbalizer->classes, *words), 0);
+        add_word(verbalizer, *words, (LabelWord){names_add(verbalizer->classes, *words), 0, -INFINITY});
     return verbalizer;
 }
 

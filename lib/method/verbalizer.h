@@ -9,6 +9,7 @@
 typedef struct {
     int class;
     float weight;
+    float pdr; /* its score from pdr-filter, or -INFINITY */
 } LabelWord;
 
 typedef struct {

@@ -14,6 +14,7 @@ typedef enum {
     PART_CLASSES,
     PART_CHOICES,
     PART_SPANS,
+    PART_SOFT,
     /* The body. */
     PART_TOKENS,
     PART_POSITIONS,

@@ -68,7 +68,7 @@ static const FixedSetting ENCODER_FIXED[] = {
     [PART_TOKENS] = "embeddings.word_embeddings", [PART_POSITIONS] = "embeddings.position_embeddings",         \
     [PART_EMBEDDING_NORM] = "embeddings.LayerNorm", [PART_FEED_NORM] = "output.LayerNorm",                     \
     [PART_EXPAND] = "intermediate.dense", [PART_CONTRACT] = "output.dense", [PART_POOLER] = "pooler.dense",    \
-    [PART_CHOICES] = "classifier", [PART_SPANS] = "qa_outputs"
+    [PART_CHOICES] = "classifier", [PART_SOFT] = "soft_verbalizer", [PART_SPANS] = "qa_outputs"
 #define BERT_BODY_PARTS                                                                                        \
     ENCODER_PARTS, [PART_TOKEN_TYPES] = "embeddings.token_type_embeddings",                                    \
                    [PART_ATTENTION_NORM] = "attention.output.LayerNorm",                                       \

@@ -30,9 +30,9 @@ void language_model_free(LanguageModel *lm) {
     g_free(lm);
 }
 
-bool language_model_check_prompt(const LanguageModel *lm, const Row *row, int tokens, int reserved,
+bool language_model_check_prompt(const Description *description, const Row *row, int tokens, int reserved,
                                  GError **error) {
-    int window = lm->model->description.window;
+    int window = description->window;
     if (tokens == 0)
         return fail_row(error, row, "the prompt is empty");
     return tokens <= window - reserved ||

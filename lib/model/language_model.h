@@ -26,7 +26,7 @@ void language_model_free(LanguageModel *lm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanguageModel, language_model_free)
 
 /* Refuses a row whose prompt has no token, or does not leave `reserved` of the window. */
-bool language_model_check_prompt(const LanguageModel *lm, const Row *row, int tokens, int reserved,
+bool language_model_check_prompt(const Description *description, const Row *row, int tokens, int reserved,
                                  GError **error);
 
 /* Holds `count` arrays of ids, each NULL at first. */

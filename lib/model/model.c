@@ -93,6 +93,16 @@ static void load_words_head(Loader *loader, OutputHead *head) {
         g_prefix_error(loader->error, "the model needs a head that predicts words: ");
 }
 
+/* The head of words stays whole, so that the folder is still a masked model's. */
+static void load_soft_head(Loader *loader, OutputHead *head, HeadShape shape) {
+    load_words_head(loader, head);
+    head->word_table = head->table;
+    head->bias = NO_TENSOR;
+    loader->fresh = shape.fresh;
+    head->table = load_table(loader, PART_SOFT, shape.classes, head->word_table.columns);
+    loader->fresh = false;
+}
+
 static void load_task_head(Loader *loader, OutputHead *head, HeadShape shape) {
     const Description *d = &loader->model->description;
     if (shape.use != HEAD_SPANS) {
@@ -123,6 +133,8 @@ static Model *build(const char *folder, HeadShape head, Model start, GError **er
     load_embeddings(loader);
     if (head.use == HEAD_WORDS && !*error)
         load_words_head(loader, &model->head);
+    else if (head.use == HEAD_SOFT && !*error)
+        load_soft_head(loader, &model->head, head);
     else if (head.use > HEAD_WORDS)
         load_task_head(loader, &model->head, head);
     load_layers(loader);

@@ -27,9 +27,9 @@ typedef struct {
     Linear query, key_value, attention_out, expand, contract;
 } Layer;
 
-/* What a head scores: every token of the vocabulary, a text's classes, one of several texts, or a token as the
- * first and the last of an answer. */
-typedef enum { HEAD_NONE, HEAD_WORDS, HEAD_CLASSES, HEAD_CHOICES, HEAD_SPANS } HeadUse;
+/* What a head scores: every token of the vocabulary, a text's classes, one of several texts, a token as the
+ * first and the last of an answer, or classes in place of the words at a mask. */
+typedef enum { HEAD_NONE, HEAD_WORDS, HEAD_CLASSES, HEAD_CHOICES, HEAD_SPANS, HEAD_SOFT } HeadUse;
 
 typedef struct {
     HeadUse use;
@@ -44,6 +44,7 @@ typedef struct {
     Activation activation;
     Norm norm;
     Tensor table, bias;
+    Tensor word_table; /* what a soft head's table stands in for */
 } OutputHead;
 
 typedef struct {

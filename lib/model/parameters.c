@@ -108,6 +108,12 @@ bool parameters_restore(const Parameters *parameters, const char *folder, GError
     return read_all(parameters, folder, true, error);
 }
 
+float *tensor_downloaded(const Device *device, Tensor tensor) {
+    float *values = g_malloc(tensor_bytes(tensor));
+    device->download(values, tensor);
+    return values;
+}
+
 static bool write_piece(void *output, const void *bytes, size_t size, GError **error) {
     return output_write(output, bytes, size, error);
 }
@@ -116,8 +122,7 @@ static bool write_values(const Device *device, const Parameter *parameter, Outpu
     Tensor tensor = parameter->values;
     if (parameter->storage != STORE_AS_TRANSPOSED)
         return tensor_write(device, tensor, write_piece, output, error);
-    g_autofree float *values = g_malloc(tensor_bytes(tensor)), *transposed = g_malloc(tensor_bytes(tensor));
-    device->download(values, tensor);
+    g_autofree float *values = tensor_downloaded(device, tensor), *transposed = g_malloc(tensor_bytes(tensor));
     array_read(&(Array){NULL, "F32", tensor.rows, tensor.columns, values}, true, transposed, tensor.rows);
     return device->check(error) && output_write(output, transposed, tensor_bytes(tensor), error);
 }

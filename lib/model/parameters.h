@@ -48,5 +48,8 @@ bool parameters_start(const Parameters *parameters, const char *folder, uint64_t
 bool parameters_save(const Parameters *parameters, const char *folder, GError **error);
 bool parameters_restore(const Parameters *parameters, const char *folder, GError **error);
 
+/* A copy on the host, which the caller frees. */
+float *tensor_downloaded(const Device *device, Tensor tensor);
+
 /* A hash of all the values. */
 uint64_t parameters_digest(const Parameters *parameters);

@@ -52,14 +52,19 @@ Tuning *tuning_read(const char *folder, GError **error) {
     for (HeadUse use = HEAD_CLASSES; use <= HEAD_SPANS; use++)
         if (g_str_has_suffix(architecture, ARCHITECTURES[use]))
             tuning->use = use;
-    if (tuning->use == HEAD_CLASSES &&
-        g_str_equal(json_text(json_object_get(config, "kict"), "head", ""), "choices"))
+    const char *own_head = json_text(json_object_get(config, "kict"), "head", "");
+    if (tuning->use == HEAD_CLASSES && g_str_equal(own_head, "choices"))
         tuning->use = HEAD_CHOICES;
-    if (tuning->use == HEAD_CLASSES && !read_classes(config, tuning->classes)) {
+    tuning->at_mask = tuning->use == HEAD_WORDS && g_str_equal(own_head, "soft");
+    if (tuning->at_mask)
+        tuning->use = HEAD_SOFT;
+    if ((tuning->use == HEAD_CLASSES || tuning->at_mask) && !read_classes(config, tuning->classes)) {
         fail(error, "%s: id2label must give each class, from 0 on, a name of its own", file);
         return NULL;
     }
-    tuning->is_exclusive = tuning->use != HEAD_CLASSES || (names_count(tuning->classes) > 1 && g_str_equal(json_text(config, "problem_type", SINGLE_LABEL), SINGLE_LABEL));
+    tuning->is_exclusive = tuning->use != HEAD_CLASSES ||
+                           (names_count(tuning->classes) > 1 &&
+                            g_str_equal(json_text(config, "problem_type", SINGLE_LABEL), SINGLE_LABEL));
     read_own_settings(json_object_get(config, "kict"), tuning);
     return g_steal_pointer(&tuning);
 }
@@ -78,8 +83,9 @@ static void write_classes(json_t *config, const char *const *classes) {
 /* `transformers` has no causal model for choices, so that is saved as a classifier with one score. */
 static void write_head(json_t *config, const Tuning *tuning, const Description *d) {
     bool as_classifier = tuning->use == HEAD_CHOICES && !d->masked;
-    const char *ending = tuning->use == HEAD_WORDS ? d->words_architecture
-                                                   : ARCHITECTURES[as_classifier ? HEAD_CLASSES : tuning->use];
+    const char *ending = tuning->use == HEAD_WORDS || tuning->at_mask
+                             ? d->words_architecture
+                             : ARCHITECTURES[as_classifier ? HEAD_CLASSES : tuning->use];
     json_object_set_new(config, "architectures", json_pack("[s+]", d->architecture, ending));
     for (const char *const *key = (const char *const[]){"id2label", "label2id", "num_labels", "_num_labels",
                                                         "problem_type", "kict", NULL};
@@ -87,9 +93,13 @@ static void write_head(json_t *config, const Tuning *tuning, const Description *
         json_object_del(config, *key);
     if (tuning->use == HEAD_WORDS)
         return;
-    if (tuning->use == HEAD_CLASSES || as_classifier)
+    if (names_count(tuning->classes) || as_classifier)
         write_classes(config,
                       as_classifier ? (const char *const[]){"choice", NULL} : names_all(tuning->classes));
+    if (tuning->at_mask) {
+        json_object_set_new(config, "kict", json_pack("{ss}", "head", "soft"));
+        return;
+    }
     json_t *columns = json_array();
     for (char **column = tuning->columns; *column; column++)
         json_array_append_new(columns, json_string(*column));

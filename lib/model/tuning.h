@@ -6,9 +6,10 @@
 
 typedef struct {
     HeadUse use;
-    Names *classes;  /* empty for the other heads */
-    char **columns;  /* the texts of a row that it reads; NULL if that is not known */
-    int most_tokens; /* of each text that it reads; 0 if that is not known */
+    bool at_mask;      /* it reads a prompt, and answers at the mask */
+    Names *classes;    /* empty for the other heads */
+    char **columns;    /* the texts of a row that it reads; NULL if that is not known */
+    int most_tokens;   /* of each text that it reads; 0 if that is not known */
     bool is_exclusive; /* as read: it picks one answer, and does not score each by itself */
 } Tuning;
 
@@ -16,7 +17,7 @@ Tuning *tuning_new(HeadUse use);
 void tuning_free(Tuning *tuning);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuning, tuning_free)
 
-/* A model that has no head for classes, choices or spans counts as one of words. */
+/* A model that has no other head counts as one of words. */
 Tuning *tuning_read(const char *folder, GError **error);
 
 /* Writes the config.json of the folder `from`, with this head, into the folder `to`. */

@@ -17,7 +17,9 @@ args = parser.parse_args()
 
 config = transformers.AutoConfig.from_pretrained(args.model)
 config.update({key: args.dropout for key in config.to_dict() if key.endswith(("pdrop", "dropout"))})
-model = transformers.AutoModelForCausalLM.from_pretrained(args.model, config=config, dtype=torch.float32).train()
+model = transformers.AutoModelForCausalLM.from_pretrained(
+    args.model, config=config, dtype=torch.float32
+).train()
 for block in model.modules():
     if type(getattr(block, "act", None)).__name__ == "NewGELUActivation":
         block.act = torch.nn.GELU("tanh")  # the same function in one kernel
@@ -42,7 +44,9 @@ for step in range(args.steps):
         with torch.autocast("cpu", torch.bfloat16, enabled=args.precision == "bf16"):
             states = model.base_model(column(some, "tokens", int), use_cache=False).last_hidden_state
             logits = model.lm_head(states[scored])
-            losses = torch.nn.functional.cross_entropy(logits, column(some, "targets", int)[scored], reduction="none")
+            losses = torch.nn.functional.cross_entropy(
+                logits, column(some, "targets", int)[scored], reduction="none"
+            )
         ((losses * weights[scored]).sum() / total).backward()
     torch.nn.utils.clip_grad_norm_(model.parameters(), 1, foreach=True)
     optimiser.step()

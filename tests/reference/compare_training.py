@@ -18,7 +18,23 @@ def kict(*command):
 
 def train(model, output, *options):
     """The losses of the training rows, and of the same rows after the last step."""
-    log = kict("lm-train", "--model", model, "--objective", objective, "--precision", "f32", "--dropout", "0", "--batch", "100", *options, "rows.tsv", "-o", output)
+    log = kict(
+        "lm-train",
+        "--model",
+        model,
+        "--objective",
+        objective,
+        "--precision",
+        "f32",
+        "--dropout",
+        "0",
+        "--batch",
+        "100",
+        *options,
+        "rows.tsv",
+        "-o",
+        output,
+    )
     rows = [line.split("\t") for line in log.splitlines()[1:]]
     return [float(row[4]) for row in rows if row[2] == "train"], float(rows[-1][4])
 
@@ -51,8 +67,12 @@ pair = ["--columns", "text,context"] if objective == "classes" and "context" in 
 train(model, "start", "--steps", "1", "--rate", "0", *pair)
 student = training.Student("start", objective)
 gradient = gradient_error(student)
-losses, last = train("start", "trained", "--steps", steps, "--rate", rate, "--valid", "rows.tsv", "--valid-every", steps, *pair)
+losses, last = train(
+    "start", "trained", "--steps", steps, "--rate", rate, "--valid", "rows.tsv", "--valid-every", steps, *pair
+)
 curve = max(abs(a - b) for a, b in zip(losses, student.curve(rows, int(steps), float(rate)), strict=True))
 saved = abs(training.Student("trained", objective).loss(rows).item() - last)
-print(f"{os.path.basename(model)} {objective}: gradient {gradient:.1e}, curve {curve:.1e} from {losses[0]:.2f} to {last:.2f}, saved {saved:.1e}")
+print(
+    f"{os.path.basename(model)} {objective}: gradient {gradient:.1e}, curve {curve:.1e} from {losses[0]:.2f} to {last:.2f}, saved {saved:.1e}"
+)
 assert gradient < 1e-3 and curve < 2e-3 and saved < 1e-4 and last < losses[0]

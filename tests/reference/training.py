@@ -52,7 +52,9 @@ class Student:
     def logits(self, row):
         """Of a row's classes or choices."""
         if self.objective == "classes":
-            return self.model(**self.inputs(*(row[name] for name in self.model.config.kict["columns"]))[0]).logits[0]
+            return self.model(
+                **self.inputs(*(row[name] for name in self.model.config.kict["columns"]))[0]
+            ).logits[0]
         each = [self.inputs(row["text"], option)[0] for option in row["options"]]
         each = [{name: ids[None] for name, ids in one.items()} for one in each] if self.masked else each
         return torch.cat([self.model(**one).logits[0] for one in each])
@@ -62,11 +64,15 @@ class Student:
         entropy = torch.nn.functional.cross_entropy
         if self.objective == "tokens":
             logits, weights = self.model(torch.tensor([row["tokens"]])).logits[0], torch.tensor(row["weights"])
-            return (entropy(logits, torch.tensor(row["targets"]), reduction="none") * weights).sum(), weights.sum()
+            return (
+                entropy(logits, torch.tensor(row["targets"]), reduction="none") * weights
+            ).sum(), weights.sum()
         if self.objective == "spans":
             arguments, start, context = self.inputs(row["question"], row["context"])
             at = row["context"].index(row["label"])
-            first, last = (torch.tensor([start + context.char_to_token(i)]) for i in (at, at + len(row["label"]) - 1))
+            first, last = (
+                torch.tensor([start + context.char_to_token(i)]) for i in (at, at + len(row["label"]) - 1)
+            )
             return self.model(**arguments, start_positions=first, end_positions=last).loss, 1
         known = row["options"] if self.objective == "choices" else list(self.model.config.id2label.values())
         return entropy(self.logits(row), torch.tensor(known.index(row["label"]))), 1
@@ -78,7 +84,10 @@ class Student:
     def curve(self, rows, steps, rate):
         """The loss of each step on all the rows, with lm-train's other defaults and no dropout."""
         tensors = list(self.model.parameters())
-        groups = [{"params": [t for t in tensors if t.dim() == axes], "weight_decay": decay} for axes, decay in ((1, 0), (2, 0.01))]
+        groups = [
+            {"params": [t for t in tensors if t.dim() == axes], "weight_decay": decay}
+            for axes, decay in ((1, 0), (2, 0.01))
+        ]
         optimiser = torch.optim.AdamW(groups, lr=rate)
         schedule = transformers.get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
         losses = []

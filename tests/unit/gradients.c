@@ -17,15 +17,15 @@ static Learner *started(LearnerShape shape) {
     g_autoptr(GError) error = NULL;
     Learner *learner = learner_new(device_open(NULL, &error), &shape, &error);
     g_assert_no_error(error);
-    parameters_start(learner->model->parameters, shape.folder, KEY, &error);
+    learner_start(learner, KEY, &error);
     g_assert_no_error(error);
-    learner_refresh(learner);
     return learner;
 }
 
 static Learner *family_learner(const char *family, HeadUse use, Precision precision, bool recomputes) {
     g_autofree char *folder = g_build_filename(g_getenv("FIXTURES"), "families", family, NULL);
-    Learner *learner = started((LearnerShape){folder, {use, CLASSES, true}, precision, CAPACITY, recomputes, false});
+    Learner *learner =
+        started((LearnerShape){folder, {use, CLASSES, true}, precision, CAPACITY, recomputes, false, NULL});
     /* A difference would cross the kinks of ReLU. PyTorch's curves check its slope. */
     if (learner->model->description.activation == ACTIVATION_RELU)
         learner->model->description.activation = ACTIVATION_SILU;
@@ -141,7 +141,7 @@ static void save_gradient(const char *folder, const char *rows, const char *to) 
     g_autoptr(GError) error = NULL;
     g_autoptr(Tuning) tuning = tuning_read(folder, &error);
     g_autoptr(Learner) learner =
-        started((LearnerShape){folder, tuning_head(tuning, false), PRECISION_F32, 1024, false, false});
+        started((LearnerShape){folder, tuning_head(tuning, false), PRECISION_F32, 1024, false, false, NULL});
     g_autoptr(Tokenizer) tokenizer = tokenizer_open(folder, &error);
     g_autoptr(Names) groups = names_new();
     g_autoptr(Reader) reader = reader_open_file(rows, &error);
@@ -149,6 +149,7 @@ static void save_gradient(const char *folder, const char *rows, const char *to) 
                                                         .description = &learner->model->description,
                                                         .tokenizer = tokenizer,
                                                         .groups = groups,
+                                                        .group = "all",
                                                         .folder = to},
                                             reader, &error);
     g_assert_no_error(error);

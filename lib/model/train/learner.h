@@ -11,6 +11,7 @@ typedef struct {
     Precision precision;
     int capacity; /* the tokens of a batch */
     bool recomputes, keeps_best;
+    const LabelWords *words; /* may be NULL */
 } LearnerShape;
 
 /* What belongs to one block of parameters. */
@@ -20,7 +21,10 @@ typedef struct {
 } BlockState;
 
 typedef struct {
+    LearnerShape shape;
     Model *model;
+    Tensor word_weights; /* of the label words, unless the head is soft */
+    int trial;           /* of the label words */
     Transformer *transformer;
     Backward *backward;
     Loss *loss;
@@ -35,6 +39,9 @@ Learner *learner_new(const Device *device, const LearnerShape *shape, GError **e
 void learner_free(Learner *learner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Learner, learner_free)
 
+/* Gives the parameters their first values, and clears the optimiser. The new ones are drawn with `key`. */
+bool learner_start(const Learner *learner, uint64_t key, GError **error);
+
 /* To be called when the parameters have been read. */
 void learner_refresh(const Learner *learner);
 
@@ -47,8 +54,9 @@ void learner_study(const Learner *learner, const Sequence *sequences, int count,
 
 double learner_gradient_length(const Learner *learner);
 
-/* A step of AdamW. Biases and norms do not decay. */
-void learner_update(const Learner *learner, Adam adam);
+/* A step of AdamW. Biases and norms do not decay. Nor do the label words' weights or a soft head's table, which
+ * have their own rate. */
+void learner_update(const Learner *learner, Adam adam, float word_rate);
 
 /* Copies the values to the best ones, and back. */
 void learner_keep_best(const Learner *learner);

@@ -9,6 +9,8 @@ enum { WORD_ROWS = 1024 };
 
 struct Loss {
     const Model *model;
+    const LabelWords *words;
+    Tensor word_weights;
     HeadRoom room;
     Tensor logits;
     /* The operands of a head of words. A softmax cannot tell that a mean was taken off the table's rows, but
@@ -17,11 +19,13 @@ struct Loss {
     Tensor feature_gradient, activated_gradient, transformed_gradient, state_gradient;
 };
 
-Loss *loss_new(const Model *model, Pool *pool, int most_answers) {
+Loss *loss_new(const Model *model, Pool *pool, int most_answers, const LabelWords *words, Tensor word_weights) {
     Tensor table = model->head.table;
     int width = table.columns,
         rows = model->head.use == HEAD_WORDS ? MIN(WORD_ROWS, most_answers) : most_answers;
     Loss loss = {.model = model,
+                 .words = words,
+                 .word_weights = word_weights,
                  .logits = pool_tensor(pool, rows, table.rows),
                  .table = table,
                  .feature_gradient = pool_tensor(pool, most_answers, width)};
@@ -56,6 +60,23 @@ static void table_backward(const Loss *loss, Tensor logit_gradient, Tensor featu
     device->multiply(tensor_rows(loss->feature_gradient, first, features.rows), logit_gradient, loss->table, 0);
 }
 
+/* As the device's cross_entropy, where the right columns are the classes of the label words. */
+static void weigh_label_words(const Loss *loss, int trial, Tensor gradient, Tensor logits, Choices right,
+                              float *losses, bool *hits) {
+    const Device *device = loss->model->device;
+    Tensor learning = parameters_gradient(loss->model->parameters, loss->word_weights);
+    g_autofree float *values = tensor_downloaded(device, logits),
+                     *weights = tensor_downloaded(device, loss->word_weights);
+    g_autofree float *weight_gradient = tensor_downloaded(device, learning);
+    for (int row = 0; row < logits.rows; row++)
+        losses[row] = label_words_loss(&(WordUsage){loss->words, trial, weights, weight_gradient},
+                                       values + (size_t)row * logits.columns, logits.columns,
+                                       right.columns[row], right.weights[row], &hits[row]);
+    device->upload(learning, weight_gradient);
+    device->upload(logits, values);
+    device->convert(gradient, logits);
+}
+
 static void measure_words(const Loss *loss, const Lesson *lesson, Tensor features, float scale,
                           Tally *tallies) {
     const Device *device = loss->model->device;
@@ -71,8 +92,11 @@ static void measure_words(const Loss *loss, const Lesson *lesson, Tensor feature
         Tensor gradient = tensor_top(loss->logit_gradient, rows);
         device->convert(operand, tensor_rows(features, first, rows));
         device->linear_unpacked(logits, operand, loss->table, loss->model->head.bias);
-        device->cross_entropy(gradient, logits, (Choices){all->targets + first, weights + first},
-                              losses + first, hits + first);
+        Choices right = {all->targets + first, weights + first};
+        if (loss->word_weights.data)
+            weigh_label_words(loss, lesson->trial, gradient, logits, right, losses + first, hits + first);
+        else
+            device->cross_entropy(gradient, logits, right, losses + first, hits + first);
         if (scale)
             table_backward(loss, gradient, operand, first);
     }
@@ -109,8 +133,7 @@ static void measure_task(const Loss *loss, const Lesson *lesson, Tensor features
     const Device *device = loss->model->device;
     Tensor logits = tensor_top(loss->logits, features.rows);
     head_logits(loss->model, logits, features);
-    g_autofree float *values = g_malloc(tensor_bytes(logits));
-    device->download(values, logits);
+    g_autofree float *values = tensor_downloaded(device, logits);
     float *own = values;
     for (const Sequence *sequence = lesson->sequences; sequence < lesson->sequences + lesson->count;
          sequence++) {
@@ -138,7 +161,7 @@ static Tensor transform_backward(const Loss *loss, Tensor states, Tensor feature
 Tensor loss_measure(const Loss *loss, const Lesson *lesson, Tensor states, float scale, Tally *tallies) {
     const Model *model = loss->model;
     bool words = model->head.use == HEAD_WORDS, transforms = linear_exists(&model->head.transform);
-    Dropout dropout = transforms && !words ? lesson->dropout : (Dropout){0};
+    Dropout dropout = transforms && !words && model->head.use != HEAD_SOFT ? lesson->dropout : (Dropout){0};
     Tensor features = head_features(model, loss->room, states);
     model->device->dropout(features, features, dropout);
     (words ? measure_words : measure_task)(loss, lesson, features, scale, tallies);

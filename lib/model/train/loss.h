@@ -1,7 +1,7 @@
 /* From the final states of a batch, through the head, to its loss and back. */
 #pragma once
 
-#include "model/sequence.h"
+#include "model/train/label_words.h"
 
 /* Sums over targets: of their weights, of their weighted losses, and of the weights of those that were hit. */
 typedef struct {
@@ -14,8 +14,8 @@ static inline void tally_add(Tally *sum, Tally tally) {
 
 typedef struct Loss Loss;
 
-/* Its tensors come from `pool`. */
-Loss *loss_new(const Model *model, Pool *pool, int most_answers);
+/* Its tensors come from `pool`. With `word_weights`, a head of words scores the classes of `words`. */
+Loss *loss_new(const Model *model, Pool *pool, int most_answers, const LabelWords *words, Tensor word_weights);
 
 /* To be called when the parameters have changed. */
 void loss_refresh(const Loss *loss);
@@ -26,6 +26,7 @@ typedef struct {
     int count;
     Sequence packed; /* all of them */
     Dropout dropout; /* of what a head of classes or choices multiplies */
+    int trial;       /* of the label words */
 } Lesson;
 
 /* Adds each sequence's loss to the tally of its group. Unless `scale` is 0, adds that many times the gradient

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "base/random.h"
+#include "base/vectorise.h"
 #include "compute/meter.h"
 #include "model/train/save.h"
 
@@ -27,9 +28,13 @@ static double memory_need(const LearnerShape *shape, GError **error) {
 
 static Learner *learner_that_fits(const Plan *plan, GError **error) {
     int longest = MAX(plan->train->longest, plan->valid ? plan->valid->longest : 0);
-    LearnerShape shape = {plan->folder,           tuning_head(plan->tuning, plan->fresh_head),
-                          plan->recipe.precision, MAX(longest, BATCH_TOKENS),
-                          plan->recomputes,       plan->recipe.keeps_best};
+    LearnerShape shape = {plan->folder,
+                          tuning_head(plan->tuning, plan->fresh_head),
+                          plan->recipe.precision,
+                          MAX(longest, BATCH_TOKENS),
+                          plan->recomputes,
+                          plan->recipe.keeps_best,
+                          plan->words};
     double reach = (double)memory_within_reach() / 1e9, need = memory_need(&shape, error);
     if (need > reach) {
         shape.recomputes = true;
@@ -42,7 +47,7 @@ static Learner *learner_that_fits(const Plan *plan, GError **error) {
     if (*error)
         return NULL;
     note("%d steps over %d rows of %" G_GINT64_FORMAT " tokens in all need about %.1f GB of memory%s",
-         plan->recipe.steps, corpus_count(plan->train), plan->train->tokens, need,
+         plan_steps(plan), corpus_count(plan->train), plan->train->tokens, need,
          shape.recomputes ? ", with activations computed twice" : "");
     return learner_new(plan->device, &shape, error);
 }
@@ -67,31 +72,38 @@ static uint64_t fingerprint_of(const Plan *plan, const Parameters *parameters) {
                                r->keeps_best};
     const uint64_t all[] = {XXH3_64bits(settings, sizeof settings), r->seed, parameters_digest(parameters),
                             plan->train->digest, plan->valid ? plan->valid->digest : 0};
-    return XXH3_64bits(all, sizeof all);
+    uint64_t of_words =
+        plan->words ? random_bits(label_words_digest(plan->words), float_bits(r->word_rate)) : 0;
+    return XXH3_64bits_withSeed(all, sizeof all, of_words);
+}
+
+static bool start_afresh(const Run *run, GError **error) {
+    return learner_start(run->learner, random_bits(run->plan->recipe.seed, KEY_HEAD), error);
 }
 
 static bool start_or_resume(Run *run, GError **error) {
     const Plan *plan = run->plan;
     const Parameters *parameters = run->learner->model->parameters;
-    if (!parameters_start(parameters, plan->folder, random_bits(plan->recipe.seed, KEY_HEAD), error))
+    if (!start_afresh(run, error))
         return false;
     run->fingerprint = fingerprint_of(plan, parameters);
     if (!checkpoint_resume(run, error))
         return false;
-    learner_refresh(run->learner);
-    if (run->standing.steps)
-        note("resuming after step %.0f of %d", run->standing.steps, plan->recipe.steps);
+    if (run->standing.steps) {
+        learner_refresh(run->learner);
+        note("resuming after step %.0f of %d", run->standing.steps, plan_steps(plan));
+    }
     return true;
 }
 
-/* Of the step that follows `done` others, as in the schedules of `transformers`. */
-static float rate_after(const Recipe *recipe, int done) {
+/* The share of the rate for the step that follows `done` others, as in the schedules of `transformers`. */
+static float pace_after(const Recipe *recipe, int done) {
     if (done < recipe->warmup_steps)
-        return recipe->rate * (float)done / (float)recipe->warmup_steps;
+        return (float)done / (float)recipe->warmup_steps;
     double passed = (double)(done - recipe->warmup_steps) / (recipe->steps - recipe->warmup_steps);
-    return recipe->rate * (float)(recipe->schedule == SCHEDULE_LINEAR   ? 1 - passed
-                                  : recipe->schedule == SCHEDULE_COSINE ? (1 + cos(M_PI * passed)) / 2
-                                                                        : 1);
+    return (float)(recipe->schedule == SCHEDULE_LINEAR   ? 1 - passed
+                   : recipe->schedule == SCHEDULE_COSINE ? (1 + cos(M_PI * passed)) / 2
+                                                         : 1);
 }
 
 static Tally total_of(const Run *run, const Tally *tallies) {
@@ -106,8 +118,9 @@ static void record(const Run *run, const Tally *tallies, bool is_valid, float ra
         Tally tally = tallies[group];
         if (tally.weight > 0)
             g_array_append_vals(run->history,
-                                &(Entry){run->standing.steps, run->standing.tokens_seen, is_valid, group,
-                                         tally.loss / tally.weight, tally.right / tally.weight, rate},
+                                &(Entry){run->standing.steps, run->standing.tokens_seen, is_valid,
+                                         group + run->learner->trial, tally.loss / tally.weight,
+                                         tally.right / tally.weight, rate},
                                 1);
     }
 }
@@ -126,11 +139,12 @@ static bool check_finite(const Run *run, double number, GError **error) {
                 kept ? ". The last good model is in " : "", kept ? plan->checkpoint : "");
 }
 
-/* A head of words is judged by its loss, and any other by its accuracy first. */
+/* Weighted tokens are judged by their loss, and all else by its accuracy first. */
 static void keep_if_best(Run *run, Tally total) {
     Standing *standing = &run->standing;
     double loss = total.loss / total.weight,
-           accuracy = run->plan->tuning->use == HEAD_WORDS ? 0 : total.right / total.weight;
+           accuracy =
+               run->plan->tuning->use == HEAD_WORDS && !run->plan->words ? 0 : total.right / total.weight;
     if (standing->best_step && (accuracy == standing->best_accuracy ? loss >= standing->best_loss
                                                                     : accuracy < standing->best_accuracy))
         return;
@@ -186,7 +200,10 @@ static void deal(Deck *deck, const Plan *plan, int done) {
 /* A checkpoint is made between the gradient and the update, when the values are known to give a finite loss. */
 static bool take_step(Run *run, const Deck *deck, bool saves, GError **error) {
     const Recipe *recipe = &run->plan->recipe;
-    int done = (int)run->standing.steps;
+    int done = (int)run->standing.steps % recipe->steps;
+    run->learner->trial = (int)run->standing.steps / recipe->steps;
+    if (done == 0 && run->learner->trial && !start_afresh(run, error))
+        return false;
     g_autofree Tally *tallies = g_new0(Tally, names_count(run->plan->groups));
     learner_study(run->learner, deck->sequences, deck->count, recipe->dropout,
                   random_bits(random_bits(recipe->seed, KEY_DROPOUT), done), tallies);
@@ -194,10 +211,12 @@ static bool take_step(Run *run, const Deck *deck, bool saves, GError **error) {
     if (!check_finite(run, total_of(run, tallies).loss + length, error) ||
         (saves && !checkpoint_save(run, error)))
         return false;
-    float rate = rate_after(recipe, done),
+    float pace = pace_after(recipe, done), rate = pace * recipe->rate,
           scale = recipe->clip ? (float)MIN(1, recipe->clip / (length + 1e-6)) : 1;
-    learner_update(run->learner, (Adam){rate, recipe->first_decay, recipe->second_decay, EPSILON, done + 1,
-                                        recipe->weight_decay, scale, true});
+    learner_update(run->learner,
+                   (Adam){rate, recipe->first_decay, recipe->second_decay, EPSILON, done + 1,
+                          recipe->weight_decay, scale, true},
+                   pace * recipe->word_rate);
     run->standing.steps++;
     for (int i = 0; i < deck->count; i++)
         run->standing.tokens_seen += deck->sequences[i].count;
@@ -212,7 +231,7 @@ static double now(void) {
 
 static bool take_steps(Run *run, Writer *log, GError **error) {
     const Plan *plan = run->plan;
-    int first = (int)run->standing.steps, steps = plan->recipe.steps, rows = corpus_count(plan->train);
+    int first = (int)run->standing.steps, steps = plan_steps(plan), rows = corpus_count(plan->train);
     if ((first == 0 && plan->valid && !validate(run, 0, error)) ||
         !history_write(log, run->history, 0, plan->groups, error))
         return false;
@@ -222,7 +241,7 @@ static bool take_steps(Run *run, Writer *log, GError **error) {
     for (int done = first; done < steps; done++) {
         guint written = run->history->len;
         bool saves = done > first && now() - saved >= plan->checkpoint_seconds;
-        deal(&deck, plan, done);
+        deal(&deck, plan, done % plan->recipe.steps);
         if (!take_step(run, &deck, saves, error))
             return false;
         progress_clear(&progress);
@@ -250,7 +269,9 @@ bool train_model(const Plan *plan, GError **error) {
     if (!log || !take_steps(&run, log, error) || !check_last_update(&run, error))
         return false;
     if (run.standing.best_step) {
-        note("kept the model of step %.0f of %d", run.standing.best_step, plan->recipe.steps);
+        learner->trial = ((int)run.standing.best_step - 1) / plan->recipe.steps;
+        note("kept the model of step %.0f of %d%s%s", run.standing.best_step, plan_steps(plan),
+             plan->words ? ", for " : "", plan->words ? names_get(plan->groups, learner->trial) : "");
         learner_take_best(learner);
     }
     return trained_model_save(&run, error) && writer_finish(log, error) &&

@@ -14,7 +14,7 @@ typedef struct {
     int steps, batch, valid_every;
     Schedule schedule;
     int warmup_steps;
-    float rate, first_decay, second_decay, weight_decay, clip;
+    float rate, word_rate, first_decay, second_decay, weight_decay, clip;
     Dropouts dropout;
     Precision precision;
     bool keeps_best;
@@ -26,12 +26,17 @@ typedef struct {
     const Tuning *tuning;
     bool fresh_head;
     const Corpus *train, *valid; /* `valid` may be NULL */
+    const LabelWords *words;     /* may be NULL. Each of its trials takes the recipe's steps, and is a group. */
     const Names *groups;
     Recipe recipe;
     bool recomputes; /* even where memory does not ask for it */
     const char *output, *checkpoint;
     double checkpoint_seconds;
 } Plan;
+
+static inline int plan_steps(const Plan *plan) {
+    return plan->recipe.steps * (plan->words ? (int)plan->words->thresholds->len : 1);
+}
 
 /* How far a run has come. All are doubles, so that a checkpoint holds it as one array. */
 typedef struct {

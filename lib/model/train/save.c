@@ -6,6 +6,7 @@
 #define KIND "training"
 #define STATE "training.kict"
 #define LOSSES "losses.tsv"
+#define VERBALIZER "verbalizer.tsv"
 #define AFRESH "remove the folder to start afresh"
 enum { VERSION = 1 };
 
@@ -14,7 +15,8 @@ enum { VERSION = 1 };
     "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "vocab.json",   \
         "merges.txt", "vocab.txt", "tokenizer.model", "generation_config.json", "chat_template.jinja"
 
-static const char *const OWN_FILES[] = {LOSSES, "model.safetensors", "config.json", STATE, COPIED, NULL};
+static const char *const OWN_FILES[] = {LOSSES, "model.safetensors", "config.json", STATE, VERBALIZER, COPIED,
+                                        NULL};
 
 static bool check_replaceable(const char *path, GError **error) {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
@@ -53,6 +55,12 @@ static bool save_losses(const Run *run, const char *folder, GError **error) {
            writer_finish(writer, error);
 }
 
+static bool save_verbalizer(const Learner *learner, const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, VERBALIZER, NULL);
+    g_autofree float *weights = tensor_downloaded(learner->model->device, learner->word_weights);
+    return label_words_save(&(WordUsage){learner->shape.words, learner->trial, weights, NULL}, path, error);
+}
+
 /* The tensors of the state, with their names. */
 static GArray *list_tensors(const Learner *learner) {
     GArray *arrays = g_array_new(false, false, sizeof(StoredArray));
@@ -64,6 +72,10 @@ static GArray *list_tensors(const Learner *learner) {
             StoredArray array = stored_tensor(g_intern_string(name), learner->model->device, tensors[i]);
             g_array_append_val(arrays, array);
         }
+    }
+    if (learner->word_weights.data) {
+        StoredArray array = stored_tensor("word_weights", learner->model->device, learner->word_weights);
+        g_array_append_val(arrays, array);
     }
     return arrays;
 }
@@ -88,6 +100,7 @@ static bool save(const Run *run, const char *path, bool with_state, GError **err
     return folder && parameters_save(model->parameters, folder->draft, error) &&
            tuning_save(plan->tuning, &model->description, plan->folder, folder->draft, error) &&
            copy_settings(plan->folder, folder->draft, error) && save_losses(run, folder->draft, error) &&
+           (!run->learner->word_weights.data || save_verbalizer(run->learner, folder->draft, error)) &&
            (!with_state || save_state(run, folder->draft, error)) && check_replaceable(path, error) &&
            folder_commit(folder, error);
 }
@@ -112,7 +125,7 @@ static bool load_numbers(Run *run, const Stored *file, const uint64_t **digests,
         return fail(error, "%s: is the checkpoint of another model, other rows or other settings; " AFRESH,
                     run->plan->checkpoint);
     run->standing = *(const Standing *)standing.data;
-    bool sound = run->standing.steps >= 1 && run->standing.steps < run->plan->recipe.steps;
+    bool sound = run->standing.steps >= 1 && run->standing.steps < plan_steps(run->plan);
     for (const Entry *entry = history.data, *end = entry + history.rows; entry < end; entry++)
         sound &= entry->group >= 0 && entry->group < names_count(run->plan->groups);
     g_array_append_vals(run->history, history.data, history.rows);
