@@ -6,6 +6,7 @@
 #   kict-tables     KICT's Tables 1 to 3; with TRAINED=yes, also the rows that need training
 #   kpt-model       train for STEPS steps on KICT's objectives; likewise lm-, selfsup- and metaicl-model
 #   kpt-corpus      only pack the sequences that it trains on; likewise the others
+#   grammar-judge   train the judge of KPT++'s grammar refinement on CoLA
 #   TASK-projector  export the rows' vectors
 #   report          gather what has run into one HTML page
 
@@ -18,7 +19,7 @@ RUNS_FOLDER := $(shell cd $(call quote,$(KICT_CALLER)) && realpath -m -- $(call 
 
 # Targets share their stages, so they run one after another. The stages of each may run side by side.
 .NOTPARALLEL:
-.PHONY: help tools report
+.PHONY: help tools report grammar-judge
 help:
 	@sed -n '1,/^$$/s/^# \?//p' Makefile
 
@@ -49,6 +50,9 @@ for_corpus = $(with_model) && $(call in_runs,model.mk) corpus=$* TASK=$(firstwor
 	+@$(for_corpus) model
 %-corpus: tools
 	+@$(for_corpus) corpus
+
+grammar-judge: tools
+	+@$(with_tools) && $(call in_runs,judge.mk) $(call on_task,cola) $@
 
 report: tools
 	@$(with_tools) && cd $(call quote,$(RUNS_FOLDER)) && report.sh

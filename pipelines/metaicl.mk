@@ -9,10 +9,6 @@ groups := $(filter group.%,$(.VARIABLES))
 grouped := $(sort $(foreach group,$(groups),$($(group))))
 relatives = $(TASK) $(foreach group,$(groups),$(if $(filter $(TASK),$($(group))),$($(group))))
 
-# $(call listed_train,TASK): its training file in FILES, if any.
-listed_train = $(if $(value FILES),$(shell TRAIN= && given=$$(files-of.sh $(call quote,$(call find,FILES)) $1 TRAIN) && \
-	eval "$$given" && printf %s "$$TRAIN")$(if $(filter 0,$(.SHELLSTATUS)),,$(error FILES cannot be read)))
-
 at_hand = $(if $(filter $(TASK),$(grouped)),$(if $(value FILES),$(foreach name,$(grouped),$(if $(call listed_train,$(name)),$(name))),$(grouped)),\
 	$(error The relatives of the task $(TASK) are not known. Name the tasks that MetaICL may train on in META_TASKS))
 meta_tasks = $(if $(TASK),,$(error MetaICL leaves out the task that it is for. Name that with ON=TASK))$(or \
@@ -21,6 +17,5 @@ meta_tasks = $(if $(TASK),,$(error MetaICL leaves out the task that it is for. N
 
 # Each task has the same share.
 episodes = $(call episodes_of,$(call once,meta_tasks))
-episodes_of = $(foreach TASK,$1,$(call stage,$(TASK)/episodes-$(split).bin,rec-cat $(meta_rows) | $(split.$(split)) | \
+episodes_of = $(foreach TASK,$1,$(call stage,$(TASK)/episodes-$(split).bin,rec-cat $(listed_rows) | $(split.$(split)) | \
 	metaicl-build --task $(task) $(model) -n $(call divide,$(count),$(words $1)) --binary))
-meta_rows = $(eval listed := $$(call listed_train,$(TASK)))$(call rows,train,listed)

@@ -10,3 +10,9 @@ download = $(call stage,downloads/$(TASK)$(if $(member),,-$1)$(suffix $(address)
 
 # $(call rows,train,TRAIN)
 rows = $(call stage,$(TASK)/$1.tsv,rec-import --task $(task)$(call option,--member,$(member)) $(if $(value $2),$(call outside,$(call find,$2),$2),$(download)))
+
+# $(call listed_train,TASK): its training file in FILES, if any.
+listed_train = $(if $(value FILES),$(shell TRAIN= && given=$$(files-of.sh $(call quote,$(call find,FILES)) $1 TRAIN) && \
+	eval "$$given" && printf %s "$$TRAIN")$(if $(filter 0,$(.SHELLSTATUS)),,$(error FILES cannot be read)))
+# The training rows of a task other than the one that TRAIN is for.
+listed_rows = $(eval listed := $$(call listed_train,$(TASK)))$(call rows,train,listed)

@@ -135,7 +135,7 @@ static bool write_metrics(const Call *call, const Tally *tally, const char *want
         for (const Metric *metric = metrics_of(tally->kind); metric->name; metric++) {
             g_autofree char *name =
                 g_strjoin(":", metric->name, class < 0 ? NULL : names_get(tally->classes, class), NULL);
-            if (metric->per_class != (class >= 0) || (wanted && !g_str_equal(name, wanted)))
+            if (metric->per_class != (class >= 0) || (wanted ? !g_str_equal(name, wanted) : metric->on_request))
                 continue;
             found = true;
             if (!write_metric(writer, tally, name, metric, class, error))

@@ -1,5 +1,7 @@
 #include "method/metrics.h"
 
+#include <math.h>
+
 Confusion *confusion_new(void) {
     Confusion *confusion = g_new(Confusion, 1);
     *confusion =
@@ -80,21 +82,36 @@ static double macro_f1(const Confusion *confusion, int unused G_GNUC_UNUSED) {
     return sum / MAX(occurring, 1);
 }
 
+/* Matthews' correlation, in Gorodkin's form for any number of classes. */
+static double matthews(const Confusion *confusion, int unused G_GNUC_UNUSED) {
+    double rows = (double)confusion->rows, covariance = rows * (double)confusion->correct;
+    double of_actual = rows * rows, of_predicted = rows * rows;
+    for (int class = 0; class < (int)confusion->classes->len; class ++) {
+        double actual = (double)counts_of(confusion, class).actual,
+               predicted = (double)counts_of(confusion, class).predicted;
+        covariance -= actual * predicted;
+        of_actual -= actual * actual;
+        of_predicted -= predicted * predicted;
+    }
+    return of_actual > 0 && of_predicted > 0 ? 100 * covariance / sqrt(of_actual * of_predicted) : 0;
+}
+
 static double answer_f1(const Confusion *confusion, int unused G_GNUC_UNUSED) {
     return 100 * confusion->f1_sum / (double)MAX(confusion->rows, 1);
 }
 
 const Metric *metrics_of(TaskKind kind) {
     static const Metric of_classes[] = {
-        {"accuracy", false, accuracy},
-        {"macro_f1", false, macro_f1},
-        {"precision", true, precision},
-        {"recall", true, recall},
-        {"f1", true, f1},
-        {"support", true, support},
+        {"accuracy", false, accuracy, false},
+        {"macro_f1", false, macro_f1, false},
+        {"matthews", false, matthews, true},
+        {"precision", true, precision, false},
+        {"recall", true, recall, false},
+        {"f1", true, f1, false},
+        {"support", true, support, false},
         {0},
     };
-    static const Metric of_options[] = {{"accuracy", false, accuracy}, {0}};
-    static const Metric of_spans[] = {{"exact_match", false, accuracy}, {"f1", false, answer_f1}, {0}};
+    static const Metric of_options[] = {{"accuracy", false, accuracy, false}, {0}};
+    static const Metric of_spans[] = {{"exact_match", false, accuracy, false}, {"f1", false, answer_f1, false}, {0}};
     return kind == KIND_CLASSES ? of_classes : kind == KIND_OPTIONS ? of_options : of_spans;
 }

@@ -28,6 +28,7 @@ typedef struct {
     const char *name;
     bool per_class;
     double (*measure)(const Confusion *confusion, int class);
+    bool on_request; /* it is written only when it is named */
 } Metric;
 
 /* Starts with the usual one, and ends with a NULL name. */
