@@ -72,7 +72,5 @@ losses, last = train(
 )
 curve = max(abs(a - b) for a, b in zip(losses, student.curve(rows, int(steps), float(rate)), strict=True))
 saved = abs(training.Student("trained", objective).loss(rows).item() - last)
-print(
-    f"{os.path.basename(model)} {objective}: gradient {gradient:.1e}, curve {curve:.1e} from {losses[0]:.2f} to {last:.2f}, saved {saved:.1e}"
-)
+print(f"{os.path.basename(model)} {objective}: gradient {gradient:.1e}, curve {curve:.1e}, saved {saved:.1e}")
 assert gradient < 1e-3 and curve < 2e-3 and saved < 1e-4 and last < losses[0]

@@ -15,7 +15,7 @@ def read_tsv(path):
 
 
 def curve(folder, objective, rows, words, steps):
-    """The loss of each step on all the rows, and the last weights of the words. The rates are 0.003 and 0.06."""
+    """Each step's loss on all the rows, and the words' last weights. The rates are 0.003 and 0.06."""
     model, tokenizer = (
         families.load_with_head(folder).double(),
         Tokenizer.from_file(str(Path(folder) / "tokenizer.json")),
