@@ -17,9 +17,7 @@ endif
 
 table = $(call once,tables)/$1
 index = $(call stage,$(kb)/index.kb,kb-index $(call once,tables))
-# The file of --valid is an input like any other: it is found from where make was called, and fingerprinted.
-conve_options = $(foreach word,$(subst --valid ,--valid=,$(strip $(CONVE))),$(if $(filter --valid=%,$(word)),$(valid_option),$(word)))
-valid_option = --valid $(call outside,$(call find_path,$(patsubst --valid=%,%,$(word))),CONVE)
+conve_options = $(call options_in,CONVE)
 training = conve-train $(conve_options) $(call table,triples.tsv)
 vectors = $(call stage,$(kb)/entities.vec,$(training) --checkpoint $(kb)/entities-$(call hash,$(call identity,$(training))).checkpoint)
 random_vectors = $(call stage,$(kb)/random.vec,conve-train $(conve_options) --epochs 0 $(call table,triples.tsv))

@@ -57,6 +57,11 @@ resumable = $(foreach aside,$1-run-$(call hash,$(call identity,$2)),$(call stage
 # $(call once,NAME) expands the variable NAME when it is first needed, and never again.
 once = $(if $(filter simple,$(flavor once.$1)),,$(eval once.$1 := $$($1)))$(once.$1)
 
+# $(call options_in,NAME): a tool's options in that variable. The file of --valid is an input like any other: it is
+# found from where make was called, and fingerprinted.
+options_in = $(foreach word,$(subst --valid ,--valid=,$(strip $($1))),$(if $(filter --valid=%,$(word)),$(valid_option),$(word)))
+valid_option = --valid $(call outside,$(call find_path,$(patsubst --valid=%,%,$(word))),$1)
+
 # $(call option,--name,VALUE) is empty if VALUE is.
 option = $(if $2, $1 $(call shell_word,$2))
 

@@ -33,7 +33,9 @@ in_articles := id,
 
 examples.mep = $(call texts,) | $(drawn) | $(call kpt_build,$(if $(filter intact,$(MEP)), --intact))
 examples.edg = $(call texts,) | $(drawn) | $(call kpt_build,)
-examples.kqa = $(call texts,) | $(call kpt_build, --kb $(call once,index)$(more_questions)) | $(answered)
+# Few of Wikipedia's sentences give a question, and linking them all is worth it only for a large corpus.
+asked_about = $(if $(and $(filter wikipedia,$(value KB)),$(filter 1,$(call divide,$(count),10000))), | rec-sample -n $(shell echo $$((1024 * $(count)))) --binary)
+examples.kqa = $(call texts,)$(asked_about) | $(call kpt_build, --kb $(call once,index)$(more_questions)) | $(answered)
 examples.lm = $(call texts,) | $(drawn)
 # Only Wikipedia has documents of several sentences. Elsewhere a sentence's next is the next row.
 examples.next-sentence = $(if $(filter wikipedia,$(value KB)),$(next_in_article),$(examples.shuffled))
@@ -55,7 +57,7 @@ check_training = $(strip \
 	$(if $(filter hidden intact,$(MEP)),,$(error MEP takes hidden or intact)))
 
 lm_train = lm-train $(model) --steps $(STEPS) --batch $(BATCH)$(call option,--rate,$(RATE)) --betas 0.9,0.98 --warmup 0.1\
-	$(strip $(foreach file,$(held_out),--valid $(file) --valid-every $(call divide,$(STEPS),10)) $(LM_TRAIN) $(call sequences,train))
+	$(strip $(foreach file,$(held_out),--valid $(file) --valid-every $(call divide,$(STEPS),10)) $(call options_in,LM_TRAIN) $(call sequences,train))
 
 announced = $(eval trainings += $(corpus))$(if $(wildcard $1),,$(info $(training_notice)))$1
 training_notice = The model $(corpus) will be trained for $(STEPS) steps of $(BATCH) sequences. On a processor that can take\

@@ -1,5 +1,6 @@
 # Turns the schemas into rows of a C table (-v to=c) or into the body of kict-streams(5) (-v to=man).
 # A schema is a "# description" line, then a line for each column: name, type, required or optional, meaning.
+# A fifth field, "common", marks a name that users' own columns may have: see schema_type_among.
 BEGIN { FS = "\t" }
 
 FNR == 1 {
@@ -16,7 +17,7 @@ $1 in types && types[$1] != $2 {
 }
 
 { types[$1] = $2 }
-to == "c" { printf "{\"%s\", \"%s\", TYPE_%s, %s},\n", stream, $1, toupper($2), $3 == "required" ? "true" : "false" }
+to == "c" { printf "{\"%s\", \"%s\", TYPE_%s, %s, %s},\n", stream, $1, toupper($2), $3 == "required" ? "true" : "false", $5 == "common" ? "true" : "false" }
 to == "man" { printf ".It Cm %s Pq %s, %s\n%s\n", $1, $2, $3, sentences($4) }
 END { if (to == "man") print ".El" }
 

@@ -144,6 +144,8 @@ kill_midway() {
     refuses 1 'Not a directory' train gpt2 tokens -o out/notes.txt
     refuses 1 'No such file' train gpt2 tokens -o absent/out
     refuses 2 'apart from -o' train gpt2 tokens -o new --checkpoint new/state
+    ln -s . link
+    refuses 2 'apart from -o' train gpt2 tokens -o new --checkpoint link/new
     diff -r "$FAMILIES/gpt2" published
     equal "$(cat out/notes.txt)" mine
 }
@@ -162,8 +164,47 @@ kill_midway() {
     equal "$(rows tokens | architecture)" '"BertForMaskedLM"'
     equal "$(rows classes | architecture)" '"BertForSequenceClassification"'
     equal "$(rows choices | architecture)" '"BertForMultipleChoice"'
-    equal "$(rows spans | architecture --task squad)" '"BertForQuestionAnswering"'
+    equal "$(rows spans | architecture)" '"BertForQuestionAnswering"'
     refuses 2 'does not suit the kind of the task' train bert classes --task squad
+}
+
+@test "classes are sorted, and a head that has them all is kept whatever their order" {
+    tsv 'text|label' 'a|10' 'b|9' 'c|0' | lm-train --model "$FAMILIES/bert" -o numbers
+    equal "$(tsv text a | lm-predict --model numbers | head -1)" "$(tsv 'text|prediction|p:0|p:9|p:10')"
+    rows classes >rows.tsv
+    lm-train --model "$FAMILIES/bert" --columns text,context --steps 100 --rate 0.01 rows.tsv -o first
+    { head -1 rows.tsv && tail -n +2 rows.tsv | tac | sed '/money/d; s/sport$/SPORT/'; } >others.tsv
+    lm-train --model first --steps 1 --valid others.tsv others.tsv -o second | of_split valid >log.tsv
+    equal "$(cells accuracy <log.tsv)" '100 100'
+    cmp first/config.json second/config.json
+    run -0 lm-train --model numbers rows.tsv -o third
+    [[ $output == *'a new one takes its place'* ]]
+}
+
+@test "a model with one token type reads pairs, and GPT-2 an empty text" {
+    altered_family roberta config.json 's/"model_type": "roberta"/"model_type": "bert"/'
+    sed -i 's/"roberta\.\([^"]*\)":/"bert.\1"   :/g' model/model.safetensors
+    rows choices | lm-train --model model -o out
+    tsv 'text|label' '|a' 'b|c' | lm-train --model "$TINY_MODEL" -o out
+    tsv 'id|text' '1|' | lm-predict --model out
+}
+
+@test "a finished model that cannot take its place is saved beside it" {
+    mkdir out
+    mkfifo late
+    { rows tokens >rows.tsv && exec 4>late && touch out/mine && cat rows.tsv >&4; } 3>&- &
+    refuses 1 'saved as ' lm-train --model "$FAMILIES/gpt2" -o out late
+    equal "$(ls out)" mine
+    lm-infer --model out.?????? --words the "$FAMILIES/rows.tsv"
+}
+
+@test "a checkpoint outlives a kill between the two renames of its replacement" {
+    kill_midway
+    mkdir -p .out.checkpoint.kict-draft/new
+    rm -rf .out.checkpoint.kict-draft/old
+    mv out.checkpoint .out.checkpoint.kict-draft/old
+    run -0 lm-train "${LONG[@]}" -o out
+    [[ $output == *'resuming after step'* ]]
 }
 
 @test "bad rows are refused with their line" {
@@ -178,7 +219,9 @@ kill_midway() {
     bad 'has no row with a weighted token' "$header"
     bad ":2: the label 'c' is not among the row's options" 'text|options|label' 'q|a b|c'
     bad "'label' has one class" 'text|label' 'a|Yes' 'b|yes '
-    bad "'tokens'" text hello
+    bad 'make them with lm-pack' text hello
+    refuses 1 ':2: was packed with another tokenizer' lm-train --model "$FAMILIES/bert" -o out \
+        < <(tsv text 'The team won.' | lm-pack --model "$FAMILIES/gpt2")
     tsv 'text|label' 'a|other' >valid.tsv
     refuses 1 "valid.tsv:2: the label 'other' is not among those of the training rows" train bert classes --valid valid.tsv
     [[ ! -e out ]]

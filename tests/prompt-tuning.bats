@@ -31,8 +31,8 @@ entropy() {
 @test "the saved model and verbalizer give the last loss through lm-infer and label-predict" {
     for option in --precision=f32 --first-token; do
         loss=$(tune roberta verbalizer 14 --valid "$OWN/rows-14.tsv" $option | tail -1 | cut -f5)
-        near "$(lm-infer --model out --verbalizer out/verbalizer.tsv --precision f32 $option "$OWN/rows-14.tsv" |
-            label-predict --verbalizer out/verbalizer.tsv --combine mean | entropy)" "$loss" 1e-4
+        near "$(lm-infer --model out --verbalizer out/verbalizer.tsv --precision f32 "$OWN/rows-14.tsv" |
+            label-predict --verbalizer out/verbalizer.tsv | entropy)" "$loss" 1e-4
     done
 }
 
@@ -40,6 +40,19 @@ entropy() {
     loss=$(tune bert soft 14 --valid "$OWN/rows-14.tsv" | tail -1 | cut -f5)
     near "$(lm-predict --model out --precision f32 "$OWN/rows-14.tsv" | entropy)" "$loss" 1e-4
     lm-infer --model out --words the "$OWN/rows-2.tsv"
+}
+
+@test "a soft head starts from each class's first word alone" {
+    start() { tune roberta soft 2 --steps 1 --dropout 0 --verbalizer "$1" | cells loss; }
+    cut -f1,2 "$OWN/words-2.tsv" >all.tsv
+    awk '!seen[$1]++' all.tsv >first.tsv
+    equal "$(start all.tsv)" "$(start first.tsv)"
+}
+
+@test "words with the same tokens get a warning" {
+    tsv 'class|word' 'c0|very good' 'c1|very bad' >words.tsv
+    run -0 tune bert verbalizer 2 --verbalizer words.tsv --first-token
+    [[ $output == *'will tie'* ]]
 }
 
 @test "bf16 follows f32" {

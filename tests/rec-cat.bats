@@ -76,3 +76,8 @@ write_rows() {
     refuses 1 'input:2: not UTF-8' rec-cat <<<$'a\n\xff'
     refuses 1 ':2: not UTF-8 text (it holds a NUL' rec-cat <(printf 'a\nx\0y\n')
 }
+
+@test "a column with a common name is text unless it stands among those of its stream" {
+    equal "$(tsv 'targets|rate' 'Ann Lee|7' | rec-cat --to jsonl)" '{"targets":"Ann Lee","rate":"7"}'
+    equal "$(tsv 'tokens|targets|weights' '1|2|0.5' | rec-cat --to jsonl)" '{"tokens":[1],"targets":[2],"weights":[0.5]}'
+}

@@ -9,7 +9,7 @@ small() {
 
 # The text of the sequences in these files of the corpora.
 read_out() {
-    for name; do lm-show --model "$TINY_MODEL" 'my runs'/corpora/"$name"-*; done | cut -f5
+    for name; do lm-show --model "$TINY_MODEL" 'my runs'/corpora/"$name"-* | rec-cat --columns shown; done
 }
 
 list_files() {

@@ -6,7 +6,7 @@
 #include "method/lesson.h"
 #include "record/writer.h"
 
-typedef enum { MEP, EDG, KQA } Objective;
+typedef enum { MEP, EDG, KQA } Kind;
 
 static char *index_path, *objective_name, *questions_path;
 static gboolean intact;
@@ -20,7 +20,7 @@ static const GOptionEntry options[] = {
 };
 
 typedef struct {
-    Objective objective;
+    Kind objective;
     Index *index;
     GHashTable *questions; /* may be NULL */
     int text, entities, spans;

@@ -10,7 +10,8 @@ static const GOptionEntry options[] = {
     OPTION_TEXT("prior", &prior_path, "STREAM", "Divide each word's probability by its prior, from kpc-prior"),
     OPTION_REAL("threshold", &threshold, "Q",
                 "Drop words whose prior is under this quantile of the vocabulary (0.5)"),
-    OPTION_TEXT("combine", &combine_name, "NAME", "How words make a class: best, mean or mixture (best)"),
+    OPTION_TEXT("combine", &combine_name, "NAME",
+                "How words make a class: best, mean or mixture (best; mean if they were tuned)"),
     {0},
 };
 
@@ -66,6 +67,8 @@ static bool run(const Call *call, GError **error) {
     g_autoptr(Reader) reader = reader_open(call->operands, error);
     g_autoptr(Verbalizer) verbalizer =
         reader ? verbalizer_for_scores(task_name, verbalizer_path, reader, error) : NULL;
+    if (verbalizer && verbalizer->tuned && !combine_name)
+        combine = COMBINE_MEAN;
     g_autoptr(Predictor) predictor =
         verbalizer ? predictor_new(verbalizer, combine, prior_path, threshold, error) : NULL;
     return predictor && predict_stream(call, reader, predictor, error);

@@ -55,10 +55,7 @@ static Words words_encode(const Tokenizer *tokenizer, const char *const *texts) 
             words.tokens[i].count = MIN(words.tokens[i].count, 1);
         words.longest = MAX(words.longest, words.tokens[i].count);
     }
-    g_autofree int *order = sorted_by_tokens(words.tokens, sizeof(Tokens), count);
-    for (int i = 1; i < count; i++)
-        words.tied += compare_tokens(words.tokens[order[i - 1]], words.tokens[order[i]]) == 0 &&
-                      !g_str_equal(texts[order[i - 1]], texts[order[i]]);
+    words.tied = count_ties(words.tokens, texts, count);
     return words;
 }
 
@@ -166,12 +163,13 @@ static bool check_words(const Job *job, const char *const *texts, GError **error
         return fail(error, "a word has %d tokens, and the model's window only %d; shorten it",
                     job->words.longest, d->window);
     if (job->words.tied)
-        note("warning: %d words are scored by the same tokens as another, and will tie", job->words.tied);
+        note(TIES_WARNING, job->words.tied);
     return true;
 }
 
 static bool score_stream(const Call *call, const LanguageModel *lm, const Verbalizer *verbalizer,
                          GError **error) {
+    first_token |= verbalizer->tuned == TUNED_ON_FIRST_TOKEN;
     g_auto(Words) words = words_encode(lm->tokenizer, names_all(verbalizer->words));
     g_autoptr(Scorer) scorer = scorer_new(lm->model, error);
     Job job = {.lm = lm,

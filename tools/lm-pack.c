@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "method/packer.h"
+#include "method/weighted.h"
 #include "model/hub.h"
 #include "model/language_model.h"
 #include "record/writer.h"
@@ -31,7 +32,8 @@ static bool report(const Packer *packer, int sequences, int64_t tokens, GError *
 }
 
 static bool write_sequences(const Call *call, Packer *packer, GError **error) {
-    const char *const *columns = COLUMNS("objective", "tokens", "targets", "weights");
+    const char *const *columns = COLUMNS("objective", "tokens", "targets", "weights", "packed_for");
+    PackedFor tokenizer = packed_for(packer->tokenizer);
     g_autoptr(Writer) writer = writer_start(call, NULL, objective ? columns : columns + 1, error);
     g_autoptr(Row) row = row_new();
     g_auto(Progress) progress = progress_start("sequences", most < G_MAXINT ? most : 0);
@@ -45,6 +47,7 @@ static bool write_sequences(const Call *call, Packer *packer, GError **error) {
         row_add_ints(row, (const int32_t *)packer->tokens->data, count);
         row_add_ints(row, (const int32_t *)packer->targets->data, count);
         row_add_floats(row, (const float *)packer->weights->data, count);
+        row_add_text(row, tokenizer.text);
         writer_write(writer, row, error);
         tokens += count;
         progress_advance(&progress, 1);

@@ -1,4 +1,5 @@
 #include "method/lesson.h"
+#include "method/weighted.h"
 #include "model/hub.h"
 #include "model/language_model.h"
 #include "record/filter.h"
@@ -12,7 +13,7 @@ static const GOptionEntry options[] = {
 
 typedef struct {
     const Tokenizer *tokenizer;
-    int tokens, targets, weights;
+    WeightedColumns columns;
 } Job;
 
 static void append_decoded(GString *shown, const Tokenizer *tokenizer, const int32_t *ids, size_t count) {
@@ -34,14 +35,12 @@ static void append_loss(GString *shown, const Tokenizer *tokenizer, const int32_
 
 static bool add_shown(Row *row, void *data, GError **error) {
     const Job *job = data;
-    size_t count, target_count, weight_count;
-    const int32_t *tokens = row_numbers(row, job->tokens, TYPE_INTS, &count, error);
-    const int32_t *targets = tokens ? row_numbers(row, job->targets, TYPE_INTS, &target_count, error) : NULL;
-    const float *weights = targets ? row_floats(row, job->weights, &weight_count, error) : NULL;
-    if (!weights)
+    Weighted lists;
+    if (!weighted_read(&job->columns, row, &lists, error))
         return false;
-    if (target_count != count || weight_count != count)
-        return fail_row(error, row, "'tokens', 'targets' and 'weights' must have one length");
+    const int32_t *tokens = lists.tokens, *targets = lists.targets;
+    const float *weights = lists.weights;
+    size_t count = lists.count;
     g_autoptr(GString) shown = g_string_new(NULL);
     for (size_t done = 0, first = 0, end = 0; done < count; done = end + 1) {
         for (first = end; first < count && weights[first] == 0;)
@@ -62,9 +61,7 @@ static bool run(const Call *call, GError **error) {
     g_autoptr(Tokenizer) tokenizer = folder ? tokenizer_open(folder, error) : NULL;
     g_autoptr(Reader) reader = tokenizer ? reader_open(call->operands, error) : NULL;
     Job job = {.tokenizer = tokenizer};
-    return reader && reader_column(reader, "tokens", &job.tokens, error) &&
-           reader_column(reader, "targets", &job.targets, error) &&
-           reader_column(reader, "weights", &job.weights, error) &&
+    return reader && weighted_columns(reader, tokenizer, &job.columns, error) &&
            filter_rows(call, reader, COLUMNS("shown"), add_shown, &job, error);
 }
 

@@ -1,7 +1,8 @@
 #include <math.h>
 
-#include "method/lessons.h"
+#include "base/folder.h"
 #include "method/objective.h"
+#include "method/syllabus.h"
 #include "model/hub.h"
 #include "model/language_model.h"
 #include "model/train/save.h"
@@ -138,8 +139,9 @@ static bool check_suited(const Objective *objective, GError **error) {
            fail_usage(error, "--objective %s needs --task or --verbalizer", objective->name);
 }
 
-static Tuning *choose_tuning(const Objective *objective, const Task *task, const Names *classes,
+static Tuning *choose_tuning(const Objective *objective, const Syllabus *syllabus, const Names *classes,
                              GError **error) {
+    const Task *task = syllabus->task;
     g_autoptr(Tuning) tuning = tuning_new(objective->use);
     tuning->at_mask = objective->at_mask;
     tuning->columns = column_list                ? option_list("--columns", column_list, error)
@@ -149,7 +151,10 @@ static Tuning *choose_tuning(const Objective *objective, const Task *task, const
         g_clear_pointer(&tuning->columns, g_strfreev);
     for (int i = 0; classes && i < names_count(classes); i++)
         names_add(tuning->classes, names_get(classes, i));
-    tuning->most_tokens = (int)given_or(most_tokens, 0);
+    bool goes_on = syllabus->before->use == tuning->use && !tuning->at_mask;
+    if (goes_on && !tuning->columns && !task)
+        tuning->columns = g_strdupv(syllabus->before->columns);
+    tuning->most_tokens = (int)given_or(most_tokens, goes_on ? syllabus->before->most_tokens : 0);
     return *error ? NULL : g_steal_pointer(&tuning);
 }
 
@@ -176,20 +181,24 @@ static bool add_trials(LabelWords *words, const Verbalizer *verbalizer, Names *g
 
 static bool read_and_train(Plan *plan, const Objective *objective, Syllabus *syllabus, Reader *reader,
                            GError **error) {
-    g_autoptr(Corpus) train = lessons_read(syllabus, reader, error);
+    g_autoptr(Corpus) train = syllabus_read(syllabus, reader, error);
     if (!train)
         return false;
-    if (names_count(plan->tuning->classes) == 1)
-        return fail(error, "%s: 'label' has one class, so there is nothing to learn", reader_name(reader));
+
     syllabus->adds_classes = false;
     g_autoptr(Reader) valid_reader = valid_path ? reader_open_file(valid_path, error) : NULL;
-    g_autoptr(Corpus) valid = valid_reader ? lessons_read(syllabus, valid_reader, error) : NULL;
-    g_autoptr(Tuning) before = *error ? NULL : tuning_read(plan->folder, error);
-    if (!before)
+    g_autoptr(Corpus) valid = valid_reader ? syllabus_read(syllabus, valid_reader, error) : NULL;
+    if (*error)
         return false;
+    if (objective->use == HEAD_CLASSES)
+        syllabus_order_classes(syllabus, train, valid);
+    if (names_count(plan->tuning->classes) == 1)
+        return fail(error, "%s: 'label' has one class, so there is nothing to learn", reader_name(reader));
     plan->train = train;
     plan->valid = valid;
-    plan->fresh_head = !tuning_has_same_head(before, plan->tuning);
+    plan->fresh_head = !tuning_has_same_head(syllabus->before, plan->tuning);
+    if (plan->fresh_head && syllabus->before->use != HEAD_WORDS)
+        note("%s: its head is for other answers, so a new one takes its place", model_name);
     return complete_recipe(plan, objective, syllabus->description, error) && train_model(plan, error);
 }
 
@@ -203,7 +212,7 @@ static bool prepare_head(Plan *plan, const Objective *objective, Syllabus syllab
     g_autoptr(Names) groups = names_new();
     if (*error || (words && !add_trials(words, verbalizer, groups, error)))
         return false;
-    g_autoptr(Tuning) tuning = choose_tuning(objective, task,
+    g_autoptr(Tuning) tuning = choose_tuning(objective, &syllabus,
                                              verbalizer ? verbalizer->classes
                                              : task     ? task->classes
                                                         : NULL,
@@ -225,17 +234,18 @@ static bool prepare(const Call *call, Plan *plan, GError **error) {
     g_autoptr(Tokenizer) tokenizer = !*error && description_read(plan->folder, &description, error)
                                          ? language_model_tokenizer(plan->folder, &description, error)
                                          : NULL;
-    g_autoptr(Reader) reader = tokenizer ? reader_open(call->operands, error) : NULL;
+    g_autoptr(Tuning) before = tokenizer ? tuning_read(plan->folder, error) : NULL;
+    g_autoptr(Reader) reader = before ? reader_open(call->operands, error) : NULL;
     const Objective *objective = reader ? objective_choose(objective_name, task, reader, error) : NULL;
     g_autofree char *beside = g_path_get_dirname(plan->output);
-    Syllabus syllabus = {.description = &description, .tokenizer = tokenizer, .task = task, .folder = beside};
+    Syllabus syllabus = {
+        .before = before, .description = &description, .tokenizer = tokenizer, .task = task, .folder = beside};
     return objective && check_suited(objective, error) &&
            prepare_head(plan, objective, syllabus, reader, error);
 }
 
 static bool lies_in(const char *path, const char *folder) {
-    g_autofree char *inner = g_canonicalize_filename(path, NULL),
-                    *outer = g_canonicalize_filename(folder, NULL);
+    g_autofree char *inner = folder_resolve(path), *outer = folder_resolve(folder);
     return g_str_has_prefix(inner, outer) && strchr("/", inner[strlen(outer)]);
 }
 

@@ -10,10 +10,16 @@ typedef struct {
     int lock;
 } Folder;
 
+/* An absolute path without links, as far as it exists. */
+char *folder_resolve(const char *path);
+
 Folder *folder_start(const char *path, GError **error);
 
 /* Puts the draft in place. What was there is removed, so the caller has checked that it may be. */
 bool folder_commit(Folder *folder, GError **error);
+
+/* Moves a draft that could not be committed to a new folder beside its place, and says so in the error. */
+void folder_rescue(const Folder *folder, GError **error);
 
 /* Abandons a draft that was not committed. */
 void folder_free(Folder *folder);

@@ -38,7 +38,8 @@ static bool bind(Deriver *deriver, const Task *task, const char *name, const Rea
         g_prefix_error(error, "%s: '%s' in [derive]: ", task->path, name);
         return false;
     }
-    Derived derived = {template, g_new(int, names_count(template->slots) + 1), type_is_list(schema_type(name))};
+    Derived derived = {template, g_new(int, names_count(template->slots) + 1),
+                       type_is_list(schema_type_among(name, header->names))};
     g_array_append_val(deriver->derived, derived);
     for (int slot = 0; slot < names_count(template->slots); slot++)
         if (!bind_slot(names_get(template->slots, slot), reader, header, &derived.columns[slot], error))

@@ -93,7 +93,8 @@ static int add_framed(const Reading *reading, Draft *draft, Tokens first, const 
         g_array_append_vals(ids, second->ids, second->count);
     if (specials.trailing)
         g_array_append_vals(ids, frame + specials.leading, specials.trailing);
-    return start + draft_add_text(draft, as_tokens(ids), second && d->typed_pairs ? start : G_MAXINT);
+    return start + draft_add_text(draft, as_tokens(ids),
+                                  second && d->typed_pairs && d->token_types > 1 ? start : G_MAXINT);
 }
 
 /* Adds a text or a pair whose longer part loses its end, and asks where the model has read it all. Returns
@@ -173,6 +174,9 @@ GArray *reading_views(Reading *reading, Row *row, GError **error) {
         encode_first(reading, row, reading->columns->len - has_second, options || has_second);
     g_autoptr(GArray) second =
         has_second ? tokenizer_encode(reading->tokenizer, reading_context(reading, row)) : NULL;
+    int32_t end_of_text = tokenizer_specials(reading->tokenizer).end_of_text;
+    if (first->len + reading->frame->len == 0 && end_of_text != NO_TOKEN)
+        g_array_append_val(first, end_of_text);
     if (first->len + reading->frame->len == 0) {
         fail_row(error, row, "the text is empty, and this model adds no token of its own");
         return NULL;

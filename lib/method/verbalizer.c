@@ -4,7 +4,8 @@
 
 static Verbalizer *verbalizer_new(const Task *task) {
     Verbalizer *verbalizer = g_new(Verbalizer, 1);
-    *verbalizer = (Verbalizer){names_new(), names_new(), g_array_new(false, false, sizeof(LabelWord))};
+    *verbalizer =
+        (Verbalizer){names_new(), names_new(), g_array_new(false, false, sizeof(LabelWord)), NOT_TUNED};
     for (int class = 0; task && class < names_count(task->classes); class ++)
         names_add(verbalizer->classes, names_get(task->classes, class));
     return verbalizer;
@@ -26,7 +27,7 @@ static bool read_optional(Row *row, int column, float *value, GError **error) {
     return column < 0 || !row_cell(row, column).size || row_float(row, column, value, error);
 }
 
-static bool read_word(Verbalizer *verbalizer, const Task *task, Row *row, const int columns[4],
+static bool read_word(Verbalizer *verbalizer, const Task *task, Row *row, const int columns[5],
                       GError **error) {
     const char *name = row_stripped(row, columns[0]);
     /* A model knows accents only in their composed form. */
@@ -37,21 +38,27 @@ static bool read_word(Verbalizer *verbalizer, const Task *task, Row *row, const 
         return fail_row(error, row, "the word '%s' is listed twice; keep one", word);
     LabelWord details = {task ? -1 : names_add_loosely(verbalizer->classes, name), 0, -INFINITY};
     if ((task && !task_read_class(task, row, columns[0], &details.class, error)) ||
-        !read_optional(row, columns[2], &details.weight, error) ||
-        !read_optional(row, columns[3], &details.pdr, error))
+        !read_optional(row, columns[2], &details.weight, error))
         return false;
+    g_autoptr(GError) no_number = NULL; /* only a tool that needs it complains */
+    if (!read_optional(row, columns[3], &details.pdr, &no_number))
+        details.pdr = -INFINITY;
+    const char *tuned_on = row_optional_text(row, columns[4]);
+    if (g_str_equal(tuned_on, "all-tokens") || g_str_equal(tuned_on, "first-token"))
+        verbalizer->tuned = *tuned_on == 'a' ? TUNED_ON_ALL_TOKENS : TUNED_ON_FIRST_TOKEN;
     add_word(verbalizer, word, details);
     return true;
 }
 
 static bool read_words(Verbalizer *verbalizer, const Task *task, const char *path, GError **error) {
     g_autoptr(Reader) reader = reader_open_edited(path, error);
-    int columns[4];
+    int columns[5];
     if (!reader || !reader_column(reader, "class", &columns[0], error) ||
         !reader_column(reader, "word", &columns[1], error))
         return false;
     columns[2] = header_find(reader_header(reader), "weight");
     columns[3] = header_find(reader_header(reader), "pdr");
+    columns[4] = header_find(reader_header(reader), "tuned_on");
     g_autoptr(Row) row = row_new();
     while (reader_next(reader, row, error) && read_word(verbalizer, task, row, columns, error))
         continue;

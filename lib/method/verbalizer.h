@@ -12,9 +12,13 @@ typedef struct {
     float pdr; /* its score from pdr-filter, or -INFINITY */
 } LabelWord;
 
+/* A verbalizer from lm-train says how its words were scored, so that they are used in the same way. */
+typedef enum { NOT_TUNED, TUNED_ON_ALL_TOKENS, TUNED_ON_FIRST_TOKEN } Tuned;
+
 typedef struct {
     Names *classes, *words;
     GArray *details; /* a LabelWord for each of `words` */
+    Tuned tuned;
 } Verbalizer;
 
 /* From the stream at `path`, whose classes must be those of `task` if there is one; else the task's own words.

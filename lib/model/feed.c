@@ -33,6 +33,15 @@ int *sorted_by_tokens(const void *structs, size_t size, int count) {
     return order;
 }
 
+int count_ties(const Tokens *words, const char *const *texts, int count) {
+    g_autofree int *order = sorted_by_tokens(words, sizeof *words, count);
+    int tied = 0;
+    for (int i = 1; i < count; i++)
+        tied += compare_tokens(words[order[i - 1]], words[order[i]]) == 0 &&
+                !g_str_equal(texts[order[i - 1]], texts[order[i]]);
+    return tied;
+}
+
 Feed *feed_new(const Model *model, int enough_states, StateFunction *take, void *data, GError **error) {
     const Description *d = &model->description;
     int capacity = d->masked ? MAX(FEED_TOKENS, d->window) : FEED_TOKENS;

@@ -24,6 +24,10 @@ int compare_tokens(Tokens a, Tokens b);
 /* The numbers of `count` structs in the order of the tokens that each begins with. Equals keep their order. */
 int *sorted_by_tokens(const void *structs, size_t size, int count);
 
+/* How many words have the tokens of another that is spelled differently. */
+int count_ties(const Tokens *words, const char *const *texts, int count);
+#define TIES_WARNING "warning: %d words are scored by the same tokens as another, and will tie"
+
 /* Takes the next states that were asked for. */
 typedef void StateFunction(void *data, Tensor states);
 

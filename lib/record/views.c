@@ -56,7 +56,9 @@ static void note_json_types(Encoding *encoding) {
     encoding->free_state = g_free;
     for (int i = 0; i < header_width(encoding->header); i++) {
         Type stored = header_type(encoding->header, i);
-        types[i] = stored == TYPE_TEXT ? schema_type(header_name(encoding->header, i)) : stored;
+        types[i] = stored == TYPE_TEXT
+                       ? schema_type_among(header_name(encoding->header, i), encoding->header->names)
+                       : stored;
     }
 }
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "method/lessons.h"
+#include "method/syllabus.h"
 #include "model/train/learner.h"
 
 enum { CAPACITY = 260, CLASSES = 3, VOCABULARY = 300, SEQUENCES = 4, KEY = 7 };
@@ -145,13 +145,13 @@ static void save_gradient(const char *folder, const char *rows, const char *to) 
     g_autoptr(Tokenizer) tokenizer = tokenizer_open(folder, &error);
     g_autoptr(Names) groups = names_new();
     g_autoptr(Reader) reader = reader_open_file(rows, &error);
-    g_autoptr(Corpus) corpus = lessons_read(&(Syllabus){.tuning = tuning,
-                                                        .description = &learner->model->description,
-                                                        .tokenizer = tokenizer,
-                                                        .groups = groups,
-                                                        .group = "all",
-                                                        .folder = to},
-                                            reader, &error);
+    g_autoptr(Corpus) corpus = syllabus_read(&(Syllabus){.tuning = tuning,
+                                                         .description = &learner->model->description,
+                                                         .tokenizer = tokenizer,
+                                                         .groups = groups,
+                                                         .group = "all",
+                                                         .folder = to},
+                                             reader, &error);
     g_assert_no_error(error);
     g_autofree Sequence *sequences = g_new(Sequence, corpus_count(corpus));
     for (int i = 0; i < corpus_count(corpus); i++)

@@ -56,3 +56,11 @@ Sequence corpus_get(const Corpus *corpus, size_t number) {
     sequence.weights = take(&at, sequence.target_count);
     return sequence;
 }
+
+void corpus_renumber(Corpus *corpus, const int32_t *numbers, int count) {
+    for (int i = 0; i < corpus_count(corpus); i++) {
+        int32_t *target = (int32_t *)corpus_get(corpus, i).targets;
+        *target = numbers[*target];
+    }
+    corpus->digest = XXH3_64bits_withSeed(numbers, count * sizeof *numbers, corpus->digest);
+}

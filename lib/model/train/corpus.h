@@ -28,3 +28,6 @@ static inline int corpus_count(const Corpus *corpus) {
 }
 
 Sequence corpus_get(const Corpus *corpus, size_t number);
+
+/* Replaces each sequence's one target with its item of `numbers`. */
+void corpus_renumber(Corpus *corpus, const int32_t *numbers, int count);

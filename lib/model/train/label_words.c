@@ -11,7 +11,7 @@ static void word_clear(void *word) {
 
 LabelWords *label_words_new(const Names *classes) {
     LabelWords words = {classes, g_array_new(false, false, sizeof(TunedWord)),
-                        g_array_new(false, false, sizeof(float))};
+                        g_array_new(false, false, sizeof(float)), false};
     g_array_set_clear_func(words.words, word_clear);
     return g_memdup2(&words, sizeof words);
 }
@@ -104,7 +104,7 @@ float *label_words_first_tokens(const LabelWords *words, int vocabulary) {
     for (guint i = 0; i < words->words->len; i++) {
         TunedWord word = label_words_get(words, i);
         Tokens tokens = as_tokens(word.tokens);
-        for (int at = 0; isinf(word.score) && at < tokens.count; at++)
+        for (int at = 0; word.score == INFINITY && at < tokens.count; at++)
             means[(size_t)word.class * vocabulary + tokens.ids[at]] += 1 / (float)tokens.count;
     }
     return means;
@@ -123,13 +123,15 @@ uint64_t label_words_digest(const LabelWords *words) {
 
 bool label_words_save(const WordUsage *usage, const char *path, GError **error) {
     const LabelWords *words = usage->words;
-    g_autoptr(Writer) writer = writer_open(path, FORMAT_TSV, NULL, COLUMNS("class", "word", "weight"), error);
+    g_autoptr(Writer) writer =
+        writer_open(path, FORMAT_TSV, NULL, COLUMNS("class", "word", "weight", "tuned_on"), error);
     g_autoptr(Row) row = row_new();
     for (guint i = 0; writer && i < words->words->len; i++) {
         row_clear(row);
         row_add_text(row, names_get(words->classes, label_words_get(words, i).class));
         row_add_text(row, label_words_get(words, i).text);
         row_add_float(row, usage->weights[i]);
+        row_add_text(row, words->first_token ? "first-token" : "all-tokens");
         if (is_in(words, i, usage->trial) && !writer_write(writer, row, error))
             return false;
     }

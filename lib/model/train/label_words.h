@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const Names *classes;
     GArray *words, *thresholds;
+    bool first_token; /* each word has only that */
 } LabelWords;
 
 /* With no words, and no thresholds. */

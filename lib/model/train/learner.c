@@ -98,9 +98,9 @@ static void pass(const Learner *learner, const Sequence *sequences, int count, D
         g_autoptr(GError) failure = NULL;
         if (!learner->model->device->check(&failure))
             return;
-        Lesson lesson = {sequences + first, packed, draft_sequence(learner->draft, 0),
-                         batch_dropout(&batch, 0, DROP_FEATURES), learner->trial};
-        Tensor gradient = loss_measure(learner->loss, &lesson, states, scale, tallies);
+        Packed together = {sequences + first, packed, draft_sequence(learner->draft, 0),
+                           batch_dropout(&batch, 0, DROP_FEATURES), learner->trial};
+        Tensor gradient = loss_measure(learner->loss, &together, states, scale, tallies);
         if (scale)
             backward_run(learner->backward, &batch, gradient);
     }

@@ -77,10 +77,10 @@ static void weigh_label_words(const Loss *loss, int trial, Tensor gradient, Tens
     device->convert(gradient, logits);
 }
 
-static void measure_words(const Loss *loss, const Lesson *lesson, Tensor features, float scale,
+static void measure_words(const Loss *loss, const Packed *packed, Tensor features, float scale,
                           Tally *tallies) {
     const Device *device = loss->model->device;
-    const Sequence *all = &lesson->packed;
+    const Sequence *all = &packed->all;
     int count = all->answer_count, blocks = (count + WORD_ROWS - 1) / WORD_ROWS;
     g_autofree float *weights = g_new(float, count), *losses = g_new(float, count);
     g_autofree bool *hits = g_new(bool, count);
@@ -94,16 +94,16 @@ static void measure_words(const Loss *loss, const Lesson *lesson, Tensor feature
         device->linear_unpacked(logits, operand, loss->table, loss->model->head.bias);
         Choices right = {all->targets + first, weights + first};
         if (loss->word_weights.data)
-            weigh_label_words(loss, lesson->trial, gradient, logits, right, losses + first, hits + first);
+            weigh_label_words(loss, packed->trial, gradient, logits, right, losses + first, hits + first);
         else
             device->cross_entropy(gradient, logits, right, losses + first, hits + first);
         if (scale)
             table_backward(loss, gradient, operand, first);
     }
-    for (int i = 0, at = 0; i < lesson->count; i++)
-        for (int end = at + lesson->sequences[i].answer_count; at < end; at++) {
+    for (int i = 0, at = 0; i < packed->count; i++)
+        for (int end = at + packed->sequences[i].answer_count; at < end; at++) {
             double weight = all->weights[at];
-            tally_add(&tallies[lesson->sequences[i].group],
+            tally_add(&tallies[packed->sequences[i].group],
                       (Tally){weight, weight * losses[at], weight * hits[at]});
         }
 }
@@ -129,13 +129,13 @@ static Tally pick_among(float *logits, int count, const Sequence *sequence, floa
 }
 
 /* The other heads have few logits, so the host takes their loss. */
-static void measure_task(const Loss *loss, const Lesson *lesson, Tensor features, float scale, Tally *tallies) {
+static void measure_task(const Loss *loss, const Packed *packed, Tensor features, float scale, Tally *tallies) {
     const Device *device = loss->model->device;
     Tensor logits = tensor_top(loss->logits, features.rows);
     head_logits(loss->model, logits, features);
     g_autofree float *values = tensor_downloaded(device, logits);
     float *own = values;
-    for (const Sequence *sequence = lesson->sequences; sequence < lesson->sequences + lesson->count;
+    for (const Sequence *sequence = packed->sequences; sequence < packed->sequences + packed->count;
          sequence++) {
         int count = sequence->answer_count * logits.columns;
         tally_add(&tallies[sequence->group], pick_among(own, count, sequence, scale));
@@ -158,13 +158,13 @@ static Tensor transform_backward(const Loss *loss, Tensor states, Tensor feature
     return linear_backward(model, &model->head.transform, states, transformed, loss->state_gradient, 0);
 }
 
-Tensor loss_measure(const Loss *loss, const Lesson *lesson, Tensor states, float scale, Tally *tallies) {
+Tensor loss_measure(const Loss *loss, const Packed *packed, Tensor states, float scale, Tally *tallies) {
     const Model *model = loss->model;
     bool words = model->head.use == HEAD_WORDS, transforms = linear_exists(&model->head.transform);
-    Dropout dropout = transforms && !words && model->head.use != HEAD_SOFT ? lesson->dropout : (Dropout){0};
+    Dropout dropout = transforms && !words && model->head.use != HEAD_SOFT ? packed->dropout : (Dropout){0};
     Tensor features = head_features(model, loss->room, states);
     model->device->dropout(features, features, dropout);
-    (words ? measure_words : measure_task)(loss, lesson, features, scale, tallies);
+    (words ? measure_words : measure_task)(loss, packed, features, scale, tallies);
     if (!scale)
         return NO_TENSOR;
     Tensor gradient = tensor_top(loss->feature_gradient, states.rows);

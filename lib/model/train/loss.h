@@ -24,11 +24,11 @@ void loss_refresh(const Loss *loss);
 typedef struct {
     const Sequence *sequences;
     int count;
-    Sequence packed; /* all of them */
+    Sequence all;
     Dropout dropout; /* of what a head of classes or choices multiplies */
     int trial;       /* of the label words */
-} Lesson;
+} Packed;
 
 /* Adds each sequence's loss to the tally of its group. Unless `scale` is 0, adds that many times the gradient
  * to the head's parameters, and returns the gradient of the states. */
-Tensor loss_measure(const Loss *loss, const Lesson *lesson, Tensor states, float scale, Tally *tallies);
+Tensor loss_measure(const Loss *loss, const Packed *packed, Tensor states, float scale, Tally *tallies);

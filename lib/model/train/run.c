@@ -135,8 +135,9 @@ static bool check_finite(const Run *run, double number, GError **error) {
         return fail(error, "%s: the loss is not finite before any update; its checkpoint may be damaged",
                     plan->folder);
     bool kept = g_file_test(plan->checkpoint, G_FILE_TEST_EXISTS);
-    return fail(error, "the loss is not finite after step %.0f; lower --rate%s%s", run->standing.steps,
-                kept ? ". The last good model is in " : "", kept ? plan->checkpoint : "");
+    return fail(error, "the loss is not finite after step %.0f; lower --rate%s%s%s", run->standing.steps,
+                kept ? ". The last good model is in " : "", kept ? plan->checkpoint : "",
+                kept ? ", which must be moved before a run with other settings" : "");
 }
 
 /* Weighted tokens are judged by their loss, and all else by its accuracy first. */

@@ -97,12 +97,14 @@ static bool save(const Run *run, const char *path, bool with_state, GError **err
     const Plan *plan = run->plan;
     const Model *model = run->learner->model;
     g_autoptr(Folder) folder = folder_start(path, error);
-    return folder && parameters_save(model->parameters, folder->draft, error) &&
-           tuning_save(plan->tuning, &model->description, plan->folder, folder->draft, error) &&
-           copy_settings(plan->folder, folder->draft, error) && save_losses(run, folder->draft, error) &&
-           (!run->learner->word_weights.data || save_verbalizer(run->learner, folder->draft, error)) &&
-           (!with_state || save_state(run, folder->draft, error)) && check_replaceable(path, error) &&
-           folder_commit(folder, error);
+    bool whole = folder && parameters_save(model->parameters, folder->draft, error) &&
+                 tuning_save(plan->tuning, &model->description, plan->folder, folder->draft, error) &&
+                 copy_settings(plan->folder, folder->draft, error) && save_losses(run, folder->draft, error) &&
+                 (!run->learner->word_weights.data || save_verbalizer(run->learner, folder->draft, error)) &&
+                 (!with_state || save_state(run, folder->draft, error));
+    if (whole && !(check_replaceable(path, error) && folder_commit(folder, error)))
+        folder_rescue(folder, error);
+    return !*error;
 }
 
 bool trained_model_save(const Run *run, GError **error) {

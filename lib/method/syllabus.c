@@ -1,5 +1,6 @@
-#include "method/lessons.h"
+#include "method/syllabus.h"
 
+#include "method/weighted.h"
 #include "record/span.h"
 #include "record/writer.h"
 
@@ -13,7 +14,8 @@ typedef struct {
     Corpus *corpus;
     int group, left_out;
     /* For a head of words. */
-    int tokens_column, targets_column, weights_column, objective_column;
+    WeightedColumns lists;
+    int objective_column;
     /* For the others. */
     Reading *reading;
     int label_column, span_column;
@@ -33,16 +35,12 @@ static bool check_token(const Job *job, const Row *row, const char *column, int3
 
 static bool add_tokens(Job *job, Row *row, GError **error) {
     const Syllabus *syllabus = job->syllabus;
-    size_t count, target_count, weight_count;
-    const int32_t *tokens = row_numbers(row, job->tokens_column, TYPE_INTS, &count, error);
-    const int32_t *targets =
-        tokens ? row_numbers(row, job->targets_column, TYPE_INTS, &target_count, error) : NULL;
-    const float *weights = targets ? row_floats(row, job->weights_column, &weight_count, error) : NULL;
-    if (!weights)
+    Weighted lists;
+    if (!weighted_read(&job->lists, row, &lists, error))
         return false;
-    if (target_count != count || weight_count != count)
-        return fail_row(error, row, "has %zu tokens, %zu targets and %zu weights; they must be as many", count,
-                        target_count, weight_count);
+    const int32_t *tokens = lists.tokens, *targets = lists.targets;
+    const float *weights = lists.weights;
+    size_t count = lists.count;
     if (count > (size_t)syllabus->description->window)
         return fail_row(error, row,
                         "has %zu tokens, and the model's window only %d; pack the rows for this model", count,
@@ -164,12 +162,10 @@ static bool find_columns(Job *job, const Reader *reader, GError **error) {
     job->span_column = header_find(reader_header(reader), "answer_span");
     if (job->reading)
         return reader_column(reader, "label", &job->label_column, error);
-    return reader_column(reader, "tokens", &job->tokens_column, error) &&
-           reader_column(reader, "targets", &job->targets_column, error) &&
-           reader_column(reader, "weights", &job->weights_column, error);
+    return weighted_columns(reader, job->syllabus->tokenizer, &job->lists, error);
 }
 
-Corpus *lessons_read(const Syllabus *syllabus, Reader *reader, GError **error) {
+Corpus *syllabus_read(const Syllabus *syllabus, Reader *reader, GError **error) {
     HeadUse use = syllabus->tuning->use;
     g_autoptr(Corpus) corpus = corpus_new(syllabus->folder);
     g_autoptr(Reading) reading =
@@ -196,4 +192,34 @@ Corpus *lessons_read(const Syllabus *syllabus, Reader *reader, GError **error) {
     if (reading)
         reading_report(reading);
     return corpus_close(corpus, error) ? g_steal_pointer(&corpus) : NULL;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool has_all(const Names *these, const Names *wanted) {
+    bool all = true;
+    for (int i = 0; i < names_count(wanted); i++)
+        all &= names_find_loosely(these, names_get(wanted, i)) >= 0;
+    return all;
+}
+
+void syllabus_order_classes(const Syllabus *syllabus, Corpus *train, Corpus *valid) {
+    const Tuning *before = syllabus->before;
+    g_autoptr(Names) found = g_steal_pointer(&syllabus->tuning->classes);
+    bool keeps = before->use == HEAD_CLASSES && has_all(before->classes, found) &&
+                 (!syllabus->task || has_all(found, before->classes));
+    g_auto(GStrv) ordered = g_strdupv((char **)names_all(keeps ? before->classes : found));
+    if (!keeps && !syllabus->task)
+        qsort(ordered, g_strv_length(ordered), sizeof *ordered, compare_names);
+    Names *classes = syllabus->tuning->classes = names_new();
+    for (char **name = ordered; *name; name++)
+        names_add(classes, *name);
+    g_autofree int32_t *numbers = g_new(int32_t, names_count(found));
+    for (int i = 0; i < names_count(found); i++)
+        numbers[i] = names_find_loosely(classes, names_get(found, i));
+    corpus_renumber(train, numbers, names_count(found));
+    if (valid)
+        corpus_renumber(valid, numbers, names_count(found));
 }

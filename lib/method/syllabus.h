@@ -7,6 +7,7 @@
 
 typedef struct {
     Tuning *tuning;
+    const Tuning *before; /* that of the model as it is */
     const Description *description;
     const Tokenizer *tokenizer;
     const Task *task;   /* may be NULL */
@@ -16,4 +17,8 @@ typedef struct {
     const char *folder; /* for the corpus */
 } Syllabus;
 
-Corpus *lessons_read(const Syllabus *syllabus, Reader *reader, GError **error);
+Corpus *syllabus_read(const Syllabus *syllabus, Reader *reader, GError **error);
+
+/* Gives the classes that were read their final numbers: those of the model's head if it has them all, else the
+ * task's, else by their sorted names. `valid` may be NULL. */
+void syllabus_order_classes(const Syllabus *syllabus, Corpus *train, Corpus *valid);
