@@ -48,6 +48,8 @@ static int longest_word(const Tokenizer *tokenizer, const char *const *words, in
 static bool add_prompt(Row *row, void *data, GError **error) {
     Job *job = data;
     g_auto(Prefix) own = {0};
+    if (!fill_texts && !fill_column && !slots_check(job->prompter, job->columns, row, error))
+        return false;
     if (job->ids_column >= 0 && !examples_prefix_of(job->examples, row, job->ids_column, &own, error))
         return false;
     const Prefix *prefix = own.text ? &own : &job->shared;

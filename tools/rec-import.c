@@ -10,7 +10,7 @@ static const GOptionEntry options[] = {
     OPTION_TEXT("columns", &columns, "A,B", "Name the columns of a file that has no header"),
     OPTION_FLAG("header", &has_header, "Take the first row as the header, even if it looks like data"),
     OPTION_TEXT("format", &format, "NAME", "csv, tsv, jsonl or lines (from the file's name and top)"),
-    OPTION_TEXT("member", &member, "NAME", "In a tar or zip archive, read the file of this name"),
+    OPTION_TEXT("member", &member, "NAME", "In a tar or zip archive, read the file of this name, or FOLDER/"),
     OPTION_TEXT("encoding", &encoding, "NAME", "The file's encoding, such as windows-1252 or UTF-16 (UTF-8)"),
     OPTION_TEXT("separator", &separator, "CHAR", "What lies between cells (from the top of the file)"),
     OPTION_TEXT("quotes", &quotes, "yes|no", "Whether double quotes enclose cells (from the top of the file)"),

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "method/task.h"
+#include "method/token_scores.h"
 #include "model/hub.h"
 #include "record/writer.h"
 #include "text/whole_words.h"
@@ -31,7 +31,8 @@ static void counts_clear(Counts *counts) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Counts, counts_clear)
 
-static void count_row(const Counts *counts, int class, const float *scores) {
+static void count_row(int class, const float *scores, void *data) {
+    const Counts *counts = data;
     int best[MOST_TOP + 1], found = 0;
     for (int token = 0; token < counts->tokens; token++) {
         int place = found;
@@ -45,25 +46,6 @@ static void count_row(const Counts *counts, int class, const float *scores) {
         counts->frequencies[best[i]]++;
         counts->masses[(size_t)best[i] * counts->classes + class] += expf(scores[best[i]]);
     }
-}
-
-static bool count_rows(const Counts *counts, const Task *task, Reader *reader, GError **error) {
-    int label, vocabulary, class;
-    if (!reader_column(reader, "label", &label, error) ||
-        !reader_column(reader, "vocabulary", &vocabulary, error))
-        return false;
-    g_autoptr(Row) row = row_new();
-    while (reader_next(reader, row, error) && task_read_class(task, row, label, &class, error)) {
-        size_t count;
-        const float *scores = row_floats(row, vocabulary, &count, error);
-        if (!scores)
-            return false;
-        if (count < (size_t)counts->tokens)
-            return fail_row(error, row,
-                            "'vocabulary' is shorter than the model's; name the model that scored it");
-        count_row(counts, class, scores);
-    }
-    return !*error;
 }
 
 static int likeliest_class(const Counts *counts, int token) {
@@ -105,8 +87,6 @@ static bool write_words(const Call *call, const Counts *counts, const Task *task
 
 static bool run(const Call *call, GError **error) {
     g_autoptr(Task) task = option_within("--top", top, 1, MOST_TOP, error) ? task_open(task_name, error) : NULL;
-    if (task && task->kind != KIND_CLASSES)
-        return fail(error, "%s: has no classes to find words for", task->path);
     g_autofree char *folder = task ? hub_find_model(model_name, error) : NULL;
     g_autoptr(Tokenizer) tokenizer = folder ? tokenizer_open(folder, error) : NULL;
     g_autoptr(Reader) reader = tokenizer ? reader_open(call->operands, error) : NULL;
@@ -115,7 +95,7 @@ static bool run(const Call *call, GError **error) {
     int classes = names_count(task->classes), tokens = tokenizer_size(tokenizer);
     g_auto(Counts) counts = {classes, tokens, g_new0(int, classes), g_new0(int, tokens),
                              g_new0(float, (size_t)classes *tokens)};
-    return count_rows(&counts, task, reader, error) && write_words(call, &counts, task, tokenizer, error);
+    return token_scores_read(reader, task, tokens, count_row, &counts, error) && write_words(call, &counts, task, tokenizer, error);
 }
 
 int main(int argc, char **argv) {

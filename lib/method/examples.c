@@ -16,6 +16,16 @@ int *slots_bind(const Prompter *prompter, const Reader *reader, const char *one_
     return g_steal_pointer(&columns);
 }
 
+bool slots_check(const Prompter *prompter, const int *columns, Row *row, GError **error) {
+    for (char **name = prompter->required; name && *name; name++) {
+        int slot = names_find(prompter->template->slots, *name);
+        const char *text = slot < 0 || slot == prompter->answer_slot ? NULL : row_text(row, columns[slot]);
+        if (text && !text[strspn(text, " \t\r\n")])
+            return fail_row(error, row, "'%s' is empty, and the template needs it; fill it, or use another template", *name);
+    }
+    return true;
+}
+
 Filling slots_fill(const Prompter *prompter, const Task *task, const int *columns, Row *row) {
     int options = task->kind == KIND_OPTIONS && row->header ? header_find(row->header, "options") : -1;
     Filling filling = {.values = g_new0(char *, slot_count(prompter))};
@@ -70,7 +80,7 @@ Examples *examples_read(const char *path, const Prompter *prompter, const Task *
         return NULL;
     g_autofree int *columns = slots_bind(prompter, reader, NULL, error);
     g_autoptr(Row) row = row_new();
-    for (const char *answer; !*error && reader_next(reader, row, error) &&
+    for (const char *answer; !*error && reader_next(reader, row, error) && slots_check(prompter, columns, row, error) &&
                              (answer = read_answer(task, verbalizer, row, label, error));) {
         Filling filling = slots_fill(prompter, task, columns, row);
         filling.values[prompter->answer_slot] = g_strdup(answer);

@@ -7,6 +7,9 @@
 /* The column of each text slot. With `one_for_all`, that column fills them all. */
 int *slots_bind(const Prompter *prompter, const Reader *reader, const char *one_for_all, GError **error);
 
+/* Refuses a row that leaves a slot empty which the task requires. */
+bool slots_check(const Prompter *prompter, const int *columns, Row *row, GError **error);
+
 /* A target's filling. The column "options" of a multiple-choice task is listed with letters. */
 Filling slots_fill(const Prompter *prompter, const Task *task, const int *columns, Row *row);
 void slots_clear(const Prompter *prompter, Filling *filling);

@@ -11,6 +11,7 @@ static bool read_prior(Predictor *predictor, const char *path, GError **error) {
         !reader_column(reader, "logp", &log_column, error))
         return false;
     int quantile_column = header_find(reader_header(reader), "quantile");
+    predictor->has_quantiles = quantile_column >= 0;
     g_autofree bool *seen = g_new0(bool, names_count(words));
     g_autoptr(Row) row = row_new();
     while (reader_next(reader, row, error)) {
@@ -66,7 +67,7 @@ static void weigh_class(Predictor *predictor, int class, double threshold) {
 Predictor *predictor_new(const Verbalizer *verbalizer, Combine combine, const char *prior_path,
                          double threshold, GError **error) {
     g_autoptr(Predictor) predictor = g_new(Predictor, 1);
-    *predictor = (Predictor){verbalizer, combine, g_new0(WordUse, names_count(verbalizer->words)), 0};
+    *predictor = (Predictor){verbalizer, combine, g_new0(WordUse, names_count(verbalizer->words)), 0, false};
     if (prior_path && !read_prior(predictor, prior_path, error))
         return NULL;
     for (int class = 0; class < names_count(verbalizer->classes); class ++)

@@ -17,6 +17,7 @@ typedef struct {
     Combine combine;
     WordUse *words;
     int dropped;
+    bool has_quantiles;
 } Predictor;
 
 /* With a prior that has quantiles, words under `threshold` are dropped, but never the best of a class. */

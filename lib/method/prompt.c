@@ -45,7 +45,9 @@ static bool read_template(Prompter *prompter, const Task *task, const char *name
 Prompter *prompter_new(const Task *task, const char *template, const Tokenizer *tokenizer, PromptLimits limits,
                        GError **error) {
     g_autoptr(Prompter) prompter = g_new(Prompter, 1);
-    *prompter = (Prompter){.tokenizer = tokenizer, .limits = limits};
+    *prompter = (Prompter){.tokenizer = tokenizer, .limits = limits, .required = task_list(task, "task", "required")};
+    for (char **name = prompter->required; name && *name; name++)
+        g_strstrip(*name);
     template = template ? template : "default";
     if (read_template(prompter, task, template, error))
         return g_steal_pointer(&prompter);
@@ -55,6 +57,7 @@ Prompter *prompter_new(const Task *task, const char *template, const Tokenizer *
 
 void prompter_free(Prompter *prompter) {
     g_clear_pointer(&prompter->template, template_free);
+    g_strfreev(prompter->required);
     g_free(prompter->opening);
     g_free(prompter->separator);
     g_free(prompter);

@@ -19,6 +19,7 @@ typedef struct {
     Template *template;
     int answer_slot, cut_slot; /* `cut_slot` is -1 if nothing may be cut */
     char *opening, *separator; /* `opening` is the instruction with its separator */
+    char **required;           /* the slots that may not be empty; may be NULL */
 } Prompter;
 
 /* What goes into the template. */

@@ -10,7 +10,7 @@ static const struct {
     const char *group;
     const char *const *keys;
 } KNOWN[] = {
-    {"task", (const char *[]){"kind", "classes", "words", "metric", "linked", NULL}},
+    {"task", (const char *[]){"kind", "classes", "words", "metric", "linked", "required", NULL}},
     {"source", (const char *[]){"train", "train_sha256", "train_member", "test", "test_sha256", "test_member",
                                 "columns", "other_header", "quotes", "line", "line_encoding", "rows", "codes",
                                 "unlabelled", "replace", NULL}},

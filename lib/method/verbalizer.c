@@ -50,18 +50,18 @@ static bool read_word(Verbalizer *verbalizer, const Task *task, Row *row, const 
     return true;
 }
 
-static bool read_words(Verbalizer *verbalizer, const Task *task, const char *path, GError **error) {
-    g_autoptr(Reader) reader = reader_open_edited(path, error);
+static bool read_words(Verbalizer *verbalizer, const Task *task, Reader *reader, GPtrArray *rows, GError **error) {
+    const char *path = reader_name(reader);
     int columns[5];
-    if (!reader || !reader_column(reader, "class", &columns[0], error) ||
+    if (!reader_column(reader, "class", &columns[0], error) ||
         !reader_column(reader, "word", &columns[1], error))
         return false;
     columns[2] = header_find(reader_header(reader), "weight");
     columns[3] = header_find(reader_header(reader), "pdr");
     columns[4] = header_find(reader_header(reader), "tuned_on");
     g_autoptr(Row) row = row_new();
-    while (reader_next(reader, row, error) && read_word(verbalizer, task, row, columns, error))
-        continue;
+    for (; reader_next(reader, row, error) && read_word(verbalizer, task, row, columns, error); row = row_new())
+        g_ptr_array_add(rows, row);
     if (*error)
         return false;
     for (int class = 0; class < names_count(verbalizer->classes); class ++)
@@ -71,14 +71,22 @@ static bool read_words(Verbalizer *verbalizer, const Task *task, const char *pat
     return verbalizer->details->len || fail(error, "%s: lists no word", path);
 }
 
+Verbalizer *verbalizer_read(const Task *task, Reader *reader, GPtrArray *rows, GError **error) {
+    g_autoptr(Verbalizer) verbalizer = verbalizer_new(task);
+    return read_words(verbalizer, task, reader, rows, error) ? g_steal_pointer(&verbalizer) : NULL;
+}
+
 Verbalizer *verbalizer_open(const Task *task, const char *path, GError **error) {
     if (task && task->kind != KIND_CLASSES) {
         fail(error, "%s: the task has no classes, and so no label words", task->path);
         return NULL;
     }
+    if (path) {
+        g_autoptr(Reader) reader = reader_open_edited(path, error);
+        g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
+        return reader ? verbalizer_read(task, reader, rows, error) : NULL;
+    }
     g_autoptr(Verbalizer) verbalizer = verbalizer_new(task);
-    if (path)
-        return read_words(verbalizer, task, path, error) ? g_steal_pointer(&verbalizer) : NULL;
     for (int class = 0; class < names_count(task->classes); class ++)
         add_word(verbalizer, names_get(task->words, class), (LabelWord){class, 0, -INFINITY});
     return g_steal_pointer(&verbalizer);

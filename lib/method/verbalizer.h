@@ -25,6 +25,9 @@ typedef struct {
  */
 Verbalizer *verbalizer_open(const Task *task, const char *path, GError **error);
 
+/* The same from an open stream, whose rows are appended to `rows`. */
+Verbalizer *verbalizer_read(const Task *task, Reader *reader, GPtrArray *rows, GError **error);
+
 /* Each of the NULL-terminated words is its own class. */
 Verbalizer *verbalizer_of_words(const char *const *words);
 

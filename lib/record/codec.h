@@ -22,6 +22,9 @@ Decoder *import_decoder(Input *input, const Import *import, Header *header, GErr
 Decoder *delimited_decoder(Input *input, const Import *import, Header *header, GError **error);
 Decoder *jsonl_decoder(Input *input, const Import *import, Header *header, GError **error);
 
+/* The files under `folder`, which ends in a slash, of the archive at `path`. */
+Decoder *files_decoder(Input *input, const char *path, const char *folder, Header *header, GError **error);
+
 /* header_add, with the place in the file. */
 bool decode_column(Header *header, const char *name, Type type, const Input *input, GError **error);
 

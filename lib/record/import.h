@@ -8,7 +8,7 @@ typedef enum { QUOTES_AUTO, QUOTES_YES, QUOTES_NO, QUOTES_UNLESS_TABS } Quotes;
 
 typedef struct {
     ImportFormat format;
-    const char *member; /* in an archive, the file whose path ends so */
+    const char *member; /* in an archive, the file whose path ends so; or a folder of classes, with its slash */
     const char *encoding;
     char separator;
     Quotes quotes;
