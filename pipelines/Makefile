@@ -6,6 +6,8 @@
 #   kict-tables     KICT's Tables 1 to 3; with TRAINED=yes, also the rows that need training
 #   kpt-model       train for STEPS steps on KICT's objectives; likewise lm-, selfsup- and metaicl-model
 #   kpt-corpus      only pack the sequences that it trains on; likewise the others
+#   TASK-Kshot-kptpp  compare KPT++ and its baselines, tuned on K rows of each class
+#   study-kptpp-NAME  KPT++'s Tables 3 to 5: shots, ablation or models
 #   grammar-judge   train the judge of KPT++'s grammar refinement on CoLA
 #   TASK-projector  export the rows' vectors
 #   report          gather what has run into one HTML page
@@ -40,6 +42,10 @@ on_task = TASK=$1 $(if $(value FILES),$(foreach name,TRAIN TEST,$(if $(value $(n
 shots = $(lastword $(subst -, ,$*))
 %shot: tools
 	+@$(with_model) && $(call in_runs,experiment.mk) $(call on_task,$(*:%-$(shots)=%)) K=$(shots)
+
+%shot-kptpp study-kptpp-%: MODEL = $(MASKED_MODEL)
+%shot-kptpp: tools
+	+@$(with_model) && $(call in_runs,kptpp.mk) $(call on_task,$(*:%-$(shots)=%)) K=$(shots)
 
 %-projector: tools
 	+@$(with_model) && $(call in_runs,projector.mk) $(call on_task,$*)

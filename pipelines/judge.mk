@@ -1,7 +1,7 @@
 # PGR's grammar judge: JUDGE_MODEL with a head that is trained on CoLA. It works inside $(RUNS).
 judge_model = --model $(call outside,$(shell lm-fetch $(call quote,$(call find,JUDGE_MODEL))),JUDGE_MODEL)
 # $(call judge_from,ROWS)
-judge_from = $(call resumable,cola/judge,lm-train $(judge_model) --task $(task) --batch 32 --rate 2e-5 $(strip $(JUDGE_TRAIN) $1))
+judge_from = $(call resumable,cola/judge,lm-train $(judge_model) --task $(task) --batch 32 --rate 2e-5 $(strip $(call options_in,JUDGE_TRAIN) $1))
 
 # JUDGE; or else the latest that `make grammar-judge` trained; or else a new one.
 judge = --judge $(if $(value JUDGE),$(given_judge),$(or $(shell [[ -d grammar-judge ]] && readlink grammar-judge),$(new_judge)))

@@ -32,8 +32,8 @@ targets.nearest = --demos-column demos $(call stage,$(cell)/neighbours.tsv,knn-s
 # task has them, unless VERBALIZER or TEMPLATE gives some.
 $(if $(value VERBALIZER),$(if $(has_classes),,$(error The task $(TASK) has no classes, so VERBALIZER has no meaning for it)))
 given_words := $(if $(value VERBALIZER), --verbalizer $(call outside,$(call find,VERBALIZER),VERBALIZER))
-more_words_file := $(shell ls -- $(call quote,$(call find,TASKS)/$(TASK).words.tsv) 2>/dev/null)
-more_words := $(or $(given_words),$(if $(more_words_file), --verbalizer $(call outside,$(more_words_file))))
+more_words_file := $(call beside_task,words.tsv)
+more_words := $(or $(given_words),$(if $(more_words_file), --verbalizer $(more_words_file)))
 words = --task $(task)$(or $(band_words),$(if $(filter balanced,$(draw)),$(more_words),$(given_words)))
 
 given_template := $(call option,--template,$(call typed,TEMPLATE))
@@ -43,7 +43,6 @@ template = $(if $(and $(filter balanced,$(draw)),$(own_template)), --template re
 # The weights are the published ones, unless a method names a corpus to train on.
 corpus := published
 scorer = --model $(call once,model.$(corpus))
-precision := $(call option,--precision,$(PRECISION))
 prompt = prompt-build $(words) $(model)$(template) --demos $(demos) --binary
 infer = lm-infer $(if $(has_classes),$(words),--options) $(scorer)$(precision) --binary
 
@@ -70,7 +69,6 @@ decide.options = label-choose$(if $1, $(model))$1$2 $(scores)
 decide.span = lm-generate $(scorer)$(precision) --max-tokens 32$1$2 --binary $(prompts) | rec-cat --drop prompt
 decide.spans = $(decide.span)
 
-method.majority = $(call stage,$(TASK)/predictions-majority.tsv,label-majority$(if $(filter options,$(kind)), --options) --examples $(train) $(test))
 method.icl = $(call predict,uniform,,)
 method.cbu = $(call predict,uniform,content-free,)
 method.kpc = $(call predict,uniform,questions,)

@@ -6,7 +6,8 @@
 VERSIONS := conve-train=1 entity-link=1 kb-import=1 kb-index=1 ker-embed=1 ker-score=1 kpc-prior=1 kpt-build=1 \
 	label-choose=1 label-cluster=1 label-eval=1 label-majority=1 label-predict=1 lm-embed=1 lm-generate=1 lm-infer=1 \
 	knn-select=1 prompt-ablate=1 prompt-build=1 rec-band=1 rec-cat=1 rec-import=1 rec-sample=1 verbalizer-count=1 wikidump=1 \
-	lm-pack=1 lm-predict=1 lm-train=1 metaicl-build=1 selfsup-build=1
+	lm-pack=1 lm-predict=1 lm-train=1 metaicl-build=1 selfsup-build=1 label-compare=1 pdr-filter=1 pgr-filter=1 \
+	template-import=1 verbalizer-expand=1 verbalizer-import=1 verbalizer-search=1
 
 hash = $(shell printf %s $(call quote,$1) | sha256sum | cut -c1-10)
 
@@ -54,6 +55,9 @@ has_twin = $(if $(twin.$1),$(shell [[ -e $(twin.$1) && ! $(twin.$1) -ef $1 ]] &&
 MODEL_FILES := config.json model.safetensors losses.tsv
 resumable = $(foreach aside,$1-run-$(call hash,$(call identity,$2)),$(call stage,$1,$2 --checkpoint $(aside).checkpoint >$(aside).log,$(MODEL_FILES)))
 
+# $(call pruned,FOLDER/NAME,COMMAND,FILES) is a stage whose command fills the folder @WORK@. Only FILES are kept.
+pruned = $(foreach work,$1-work-$(call hash,$(call identity,$2)),$(call stage,$1,mkdir -p $(work) && $(subst @WORK@,$(work),$2) && keep.sh $(work) $3,$(notdir $3)))
+
 # $(call once,NAME) expands the variable NAME when it is first needed, and never again.
 once = $(if $(filter simple,$(flavor once.$1)),,$(eval once.$1 := $$($1)))$(once.$1)
 
@@ -61,6 +65,9 @@ once = $(if $(filter simple,$(flavor once.$1)),,$(eval once.$1 := $$($1)))$(once
 # found from where make was called, and fingerprinted.
 options_in = $(foreach word,$(subst --valid ,--valid=,$(strip $($1))),$(if $(filter --valid=%,$(word)),$(valid_option),$(word)))
 valid_option = --valid $(call outside,$(call find_path,$(patsubst --valid=%,%,$(word))),$1)
+
+# $(call once_for,NAME,KEY): the same, once for each KEY.
+once_for = $(if $(filter simple,$(flavor once.$1.$2)),,$(eval once.$1.$2 := $$($1)))$(once.$1.$2)
 
 # $(call option,--name,VALUE) is empty if VALUE is.
 option = $(if $2, $1 $(call shell_word,$2))

@@ -54,7 +54,26 @@ methods.templates = icl ker+kpc
 on.objectives = $(QUICK) commonsenseqa squad
 methods.objectives = icl lm kpt kpt-no-mep kpt-no-edg kpt-no-kqa
 
-# The paper's tables vary nothing. ON picks among their tasks.
+# KPT++'s Tables 3 to 5.
+PROMPT_TUNED := agnews dbpedia yahoo amazon imdb
+models_or = $(or $(MODELS),$(if $(filter command,$(origin MODEL)),$(MODEL)),$1)
+
+on.kptpp-shots = $(PROMPT_TUNED)
+settings.kptpp-shots = $(SHOTS)
+vary.kptpp-shots = K=$(setting)
+methods.kptpp-shots = finetune prompt auto soft kpt-verbalizer kptpp
+
+on.kptpp-ablation = $(PROMPT_TUNED)
+settings.kptpp-ablation = $(call models_or,FacebookAI/roberta-base FacebookAI/roberta-large)
+vary.kptpp-ablation = K=10 MODEL=$(setting)
+methods.kptpp-ablation = kptpp kptpp-no-pgr kptpp-no-pdr kptpp-no-both
+
+on.kptpp-models = $(PROMPT_TUNED)
+settings.kptpp-models = $(call models_or,google-bert/bert-base-uncased google-bert/bert-large-uncased FacebookAI/roberta-base FacebookAI/roberta-large)
+vary.kptpp-models = $(vary.kptpp-ablation)
+methods.kptpp-models = kptpp
+
+# KICT's tables vary nothing. ON picks among their tasks.
 TABLES := table1 table2 table3
 on.table1 = $(CLASSIFICATION)
 on.table2 = $(QUESTION_ANSWERING)
@@ -76,11 +95,13 @@ kict-tables: $(foreach table,$(TABLES),$(if $(call tasks_of,$(table)),study-$(ta
 is_masked = $(filter after,$(shell $(with_model) && prompt-build --task sst2 --model "$$MODEL_FOLDER" --fill x))
 left_out = $(and $(filter $(TABLES),$*),$(filter $(EXTRACTIVE),$(call tasks_of,$*)),$(is_masked),$(EXTRACTIVE))
 
-run_cell = $(call in_runs,experiment.mk) $(call on_task,$(task)) K=8 $(vary.$*) SETTING=$(setting) \
+varies_model = $(filter MODEL=%,$(vary.$*))
+run_cell = $(if $(varies_model),$(foreach MODEL,$(setting),$(with_model)) &&) \
+	$(call in_runs,$(if $(filter kptpp-%,$*),kptpp.mk,experiment.mk)) $(call on_task,$(task)) K=8 $(vary.$*) SETTING=$(setting) \
 	$(if $(filter command,$(origin METHODS)),,METHODS='$(methods.$*)') listed
 
 # $(call run_study,TASKS)
-run_study = $(if $1,$(with_model) && export KICT_LIST=$$(mktemp) && trap 'rm -f "$$KICT_LIST"' EXIT && \
+run_study = $(if $1,$(if $(varies_model),$(with_tools),$(with_model)) && export KICT_LIST=$$(mktemp) && trap 'rm -f "$$KICT_LIST"' EXIT && \
 	$(foreach task,$1,$(foreach setting,$(or $(settings.$*),default),$(run_cell) &&)) \
 	cd $(call quote,$(RUNS_FOLDER)) && study.sh $* "$$KICT_LIST")
 run_without = $(if $1,$(warning A masked model cannot answer $1, so $* goes without))\

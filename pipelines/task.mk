@@ -16,3 +16,6 @@ listed_train = $(if $(value FILES),$(shell TRAIN= && given=$$(files-of.sh $(call
 	eval "$$given" && printf %s "$$TRAIN")$(if $(filter 0,$(.SHELLSTATUS)),,$(error FILES cannot be read)))
 # The training rows of a task other than the one that TRAIN is for.
 listed_rows = $(eval listed := $$(call listed_train,$(TASK)))$(call rows,train,listed)
+
+# $(call beside_task,ENDING): the file TASK.ENDING, if there is one.
+beside_task = $(if $(shell ls -- $(call quote,$(call find,TASKS)/$(TASK).$1) 2>/dev/null),$(call outside,$(call find,TASKS)/$(TASK).$1))

@@ -90,3 +90,10 @@ END
     refuses 1 'over the limit of 256 parts' label-eval --task quoref <(tsv 'answers|prediction' "a|$(seq -s';' 300)")
     refuses 2 '--confusion needs a task with classes' label-eval --task squad --confusion
 }
+
+@test "Matthews' correlation is written on request" {
+    tsv 'label|prediction' 'a|a' 'a|a' 'a|a' 'a|b' 'b|b' 'b|b' 'b|a' 'b|a' 'b|a' >rows
+    near "$(label-eval --metric matthews rows | cells mean)" "$(awk 'BEGIN { print 100 * (3 * 2 - 1 * 3) / sqrt(4 * 5 * 6 * 3) }')" 1e-3
+    equal "$(tsv 'label|prediction' 'a|a' 'b|a' | label-eval --metric matthews | cells mean)" 0
+    equal "$(label-eval rows | grep -c matthews)" 0
+}

@@ -37,3 +37,12 @@ damaged() {
     head -c 64 /dev/zero | tr '\0' '\377' |
         dd of=model/model.safetensors bs=1 seek=$((size - 64)) conv=notrunc status=none
 }
+
+# token_row LABEL WORD:SCORE...: a row in which every other token scores -20.
+token_row() {
+    printf '%s\t' "$1"
+    for pair in "${@:2}"; do
+        echo "$(tsv text "${pair%:*}" | lm-tokenize --model "$TINY_MODEL" | cells tokens) ${pair##*:}"
+    done | awk 'NF != 2 { exit 1 } { score[$1] = $2 }
+        END { for (i = 0; i < 2000; i++) printf "%s%s", i in score ? score[i] : -20, i < 1999 ? " " : "\n" }'
+}

@@ -125,3 +125,36 @@ END
     equal "$(tsv '"sentence"|"label"' '"a ""fine"" film"|1' | rec-import --task sst2 | cells text)" 'a "fine" film'
     equal "$(tsv 'Sentence1|Sentence2|Gold Label' 'A.|B.|neutral' | rec-import --task mnli | cells label)" neutral
 }
+
+@test "the tasks of KPT++ and CoLA are read in their published layouts" {
+    equal "$(import dbpedia | cells label)" 'NaturalPlace WrittenWork Company'
+    equal "$(import dbpedia | sed 3q | sed 2d | cells content)" 'The Salt Road is a novel about a "lost" caravan.'
+    equal "$(import yahoo | rec-cat --columns label,text | sed -n 4p)" "$(tsv 'Health|How do I ease a sore throat? It hurts. A lot. Help.')"
+    equal "$(import amazon | cells text)" 'Sturdy: The kettle boils fast. I use it daily. Broke: twice: The lid fell off.'
+    equal "$(rec-import --task amazon <<<'__label__1 Broke: twice: Off.' | rec-cat --columns label,text | sed 1d)" "$(tsv 'negative|Broke: twice: Off.')"
+    equal "$(import cola | rec-cat --columns label,text | sed -n 3p)" "$(tsv 'unacceptable|"The mill was close it.')"
+}
+
+@test "an archive with a folder for each class gives a row for each file" {
+    mkdir -p acl/train/{neg,pos,unsup} acl/test/pos train
+    printf 'Dull.<br /><br />Very.' >acl/train/neg/0_2.txt
+    printf '\xef\xbb\xbfFine.\r\nTruly.\r\n' >acl/train/pos/0_9.txt
+    echo other | tee acl/train/{urls.txt,unsup/0_0.txt,pos/.hidden} >acl/test/pos/1_8.txt
+    tar czf train/acl.tgz --sort=name acl
+    rec-import --task imdb --member train/ "$PWD/train/acl.tgz" 2>notes | rec-cat --columns label,file,text >out
+    equal "$(sed 1d out)" "$(tsv 'negative|0_2.txt|Dull. Very.' 'positive|0_9.txt|Fine.\nTruly.')"
+    grep -q 'left out 1 rows' notes
+    equal "$(rec-import --member test/ <train/acl.tgz | sed 1d)" "$(tsv '1|pos|1_8.txt|other')"
+    equal "$(rec-import --task imdb --member train/ <<<$'review,sentiment\nFine.,positive' | cells text)" Fine.
+    refuses 1 'holds no file dev/CLASS/NAME' rec-import --member dev/ train/acl.tgz
+    refuses 1 'cut or damaged' rec-import --member train/ <(head -c 200 train/acl.tgz)
+}
+
+@test "an empty slot that the task requires is an error, but only in a template that has it" {
+    printf '%s\n' '1,Mill,A firm.' '2, ,A school.' | rec-import --task dbpedia >rows.tsv
+    build=(prompt-build --task dbpedia --model "$TINY_MODEL")
+    refuses 1 "rows.tsv:3: 'title' is empty" "${build[@]}" rows.tsv
+    refuses 1 "rows.tsv:3: 'title' is empty" "${build[@]}" --demos rows.tsv --fill x
+    equal "$("${build[@]}" --template '{content} {answer}' rows.tsv | cells prompt)" 'A firm. A school.'
+    equal "$("${build[@]}" --fill '' | cells prompt)" 'Title: \nArticle: \nAnswer:'
+}

@@ -52,7 +52,10 @@ static bool compare(Reader *reader, const Side *first, const Side *second, Write
                    *truth = row_optional_text(row, label);
         if (g_str_equal(a, b))
             continue;
-        int right = !*truth ? NEITHER : g_str_equal(truth, a) ? FIRST : g_str_equal(truth, b) ? SECOND : NEITHER;
+        int right = !*truth                 ? NEITHER
+                    : g_str_equal(truth, a) ? FIRST
+                    : g_str_equal(truth, b) ? SECOND
+                                            : NEITHER;
         wins[right]++;
         row_add_text(row, a);
         row_add_text(row, b);
@@ -70,8 +73,9 @@ static bool compare(Reader *reader, const Side *first, const Side *second, Write
 
 static bool run(const Call *call, GError **error) {
     g_auto(Side) first = {0}, second = {0};
-    if (!option_required("--first", paths[FIRST], error) || !option_required("--second", paths[SECOND], error) ||
-        !side_open(&first, paths[FIRST], error) || !side_open(&second, paths[SECOND], error))
+    if (!option_required("--first", paths[FIRST], error) ||
+        !option_required("--second", paths[SECOND], error) || !side_open(&first, paths[FIRST], error) ||
+        !side_open(&second, paths[SECOND], error))
         return false;
     g_autoptr(Reader) reader = reader_open(call->operands, error);
     g_autoptr(Writer) writer =

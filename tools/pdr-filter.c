@@ -52,7 +52,8 @@ static Spread *measure(const Sieve *sieve, Similarity similarity, GError **error
 static bool drop_rare(Sieve *sieve, GError **error) {
     g_autoptr(Predictor) predictor = predictor_new(sieve->verbalizer, COMBINE_MEAN, prior_path, 0, error);
     if (predictor && !predictor->has_quantiles)
-        return fail(error, "%s: has no column 'quantile'; score its rows with lm-infer --vocabulary", prior_path);
+        return fail(error, "%s: has no column 'quantile'; score its rows with lm-infer --vocabulary",
+                    prior_path);
     for (int word = 0; predictor && word < (int)sieve->rows->len; word++) {
         row_add_float(sieve->rows->pdata[word], (float)predictor->words[word].quantile);
         if (predictor->words[word].quantile < (float)frequency && !keep_all)
@@ -95,7 +96,8 @@ static bool run(const Call *call, GError **error) {
     for (guint word = 0; word < sieve->rows->len; word++) {
         Spread spread = spreads[word];
         /* No deviation lifts a word that runs against its class over a threshold. */
-        scores[word] = (float)(spread.relevance + (no_deviation || spread.relevance < 0 ? 0 : spread.deviation));
+        scores[word] =
+            (float)(spread.relevance + (no_deviation || spread.relevance < 0 ? 0 : spread.deviation));
         row_add_float(sieve->rows->pdata[word], scores[word]);
         row_add_float(sieve->rows->pdata[word], (float)spread.deviation);
     }
@@ -104,16 +106,13 @@ static bool run(const Call *call, GError **error) {
     for (int class = 0; !keep_all && class < names_count(sieve->verbalizer->classes); class ++)
         drop_lowest(sieve, sieve->names[class], scores, no_deviation ? "relevance" : "distribution");
     return write_sifted(call, dropped_path, sieve->reader,
-                        COLUMNS("pdr", "deviation", prior_path ? "quantile" : NULL), sieve->rows, sieve->reasons,
-                        error);
+                        COLUMNS("pdr", "deviation", prior_path ? "quantile" : NULL), sieve->rows,
+                        sieve->reasons, error);
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {"pdr-filter",
-                              "[VERBALIZER]",
-                              "Drop the label words whose probabilities do not follow their class.",
-                              WRITES_STREAM,
-                              options,
-                              run};
+    static const Tool tool = {
+        "pdr-filter",  "[VERBALIZER]", "Drop the label words whose probabilities do not follow their class.",
+        WRITES_STREAM, options,        run};
     return tool_main(&tool, argc, argv);
 }

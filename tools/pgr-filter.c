@@ -15,8 +15,10 @@ static const GOptionEntry options[] = {
     OPTION_TEXT("judge", &judge_name, "MODEL", "A classifier of acceptable sentences"),
     OPTION_TEXT("acceptable", &acceptable_name, "CLASS", "Its class for those (acceptable, or LABEL_1)"),
     OPTION_TEXT("task", &task_name, "TASK", "The task that has the template"),
-    OPTION_TEXT("template", &template_name, "NAME", "A template of the task, or a pattern with {answer} (default)"),
-    OPTION_REAL("margin", &margin, "M", "Drop a word whose log-probability is this far under its class's (0.7)"),
+    OPTION_TEXT("template", &template_name, "NAME",
+                "A template of the task, or a pattern with {answer} (default)"),
+    OPTION_REAL("margin", &margin, "M",
+                "Drop a word whose log-probability is this far under its class's (0.7)"),
     OPTION_DROPPED(&dropped_path),
     {0},
 };
@@ -32,8 +34,9 @@ static bool read_frame(const Task *task, Frame *frame, GError **error) {
                     *pattern = is_pattern ? unspell_text(g_strdup(template_name))
                                           : task_text(task, section, "example", NULL),
                     *cut = task ? task_text(task, section, "cut", NULL) : NULL;
-    if (!pattern)
-        return fail(error, "%s: has no [%s] with an 'example', and a pattern needs {answer}", task->path, section);
+    if (task && !pattern)
+        return fail(error, "%s: has no [%s] with an 'example', and a pattern needs {answer}", task->path,
+                    section);
     if (frame_of_pattern(pattern, cut, frame, error))
         return true;
     g_prefix_error(error, "template '%s': ", template_name ?: "default");
@@ -62,7 +65,8 @@ static GArray *judge_words(const LanguageModel *lm, const Sieve *sieve, const Fr
         g_autofree char *sentence =
             g_strconcat(frame->before, names_get(sieve->verbalizer->words, word), frame->after, NULL);
         g_autoptr(GArray) ids = tokenizer_encode_input(lm->tokenizer, sentence);
-        if (!language_model_check_prompt(&lm->model->description, sieve->rows->pdata[word], (int)ids->len, 0, error))
+        if (!language_model_check_prompt(&lm->model->description, sieve->rows->pdata[word], (int)ids->len, 0,
+                                         error))
             return NULL;
         if (word == 0)
             note("judging sentences such as: %s", sentence);
@@ -107,12 +111,14 @@ static bool run(const Call *call, GError **error) {
         return false;
     g_autoptr(Task) task = task_name ? task_open(task_name, error) : NULL;
     g_auto(Frame) frame = {0};
-    g_autofree char *folder = !*error && read_frame(task, &frame, error) ? hub_find_model(judge_name, error) : NULL;
+    g_autofree char *folder =
+        !*error && read_frame(task, &frame, error) ? hub_find_model(judge_name, error) : NULL;
     g_autoptr(Tuning) tuning = folder ? tuning_read(folder, error) : NULL;
     int acceptable = 0;
     g_autoptr(Sieve) sieve =
         tuning && find_acceptable(tuning, &acceptable, error) ? sieve_open(call, task, error) : NULL;
-    g_autoptr(LanguageModel) lm = sieve ? language_model_open(folder, tuning_head(tuning, false), call, error) : NULL;
+    g_autoptr(LanguageModel) lm =
+        sieve ? language_model_open(folder, tuning_head(tuning, false), call, error) : NULL;
     g_autoptr(GArray) logits = lm ? judge_words(lm, sieve, &frame, error) : NULL;
     return logits && sift(sieve, logits, names_count(tuning->classes), acceptable, error) &&
            write_sifted(call, dropped_path, sieve->reader, COLUMNS("acceptability", "pgr"), sieve->rows,
@@ -120,7 +126,8 @@ static bool run(const Call *call, GError **error) {
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {"pgr-filter", "[VERBALIZER]", "Drop the label words that break a template's grammar.",
-                              RUNS_MODEL,   options,        run};
+    static const Tool tool = {
+        "pgr-filter", "[VERBALIZER]", "Drop the label words that break a template's grammar.",
+        RUNS_MODEL,   options,        run};
     return tool_main(&tool, argc, argv);
 }

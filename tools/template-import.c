@@ -9,7 +9,8 @@ static char *task_name, *column_list;
 
 static const GOptionEntry options[] = {
     OPTION_TEXT("task", &task_name, "TASK", "The task to add the templates to"),
-    OPTION_TEXT("columns", &column_list, "A,B", "The columns of text_a and text_b (the task's linked; or text)"),
+    OPTION_TEXT("columns", &column_list, "A,B",
+                "The columns of text_a and text_b (the task's linked; or text)"),
     {0},
 };
 
@@ -67,7 +68,8 @@ static bool run(const Call *call, GError **error) {
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {"template-import", "[FILE]", "Write a task's file with the templates of a list added.",
-                              TAKES_OUTPUT,      options,  run};
+    static const Tool tool = {
+        "template-import", "[FILE]", "Write a task's file with the templates of a list added.",
+        TAKES_OUTPUT,      options,  run};
     return tool_main(&tool, argc, argv);
 }

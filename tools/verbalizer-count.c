@@ -95,7 +95,8 @@ static bool run(const Call *call, GError **error) {
     int classes = names_count(task->classes), tokens = tokenizer_size(tokenizer);
     g_auto(Counts) counts = {classes, tokens, g_new0(int, classes), g_new0(int, tokens),
                              g_new0(float, (size_t)classes *tokens)};
-    return token_scores_read(reader, task, tokens, count_row, &counts, error) && write_words(call, &counts, task, tokenizer, error);
+    return token_scores_read(reader, task, tokens, count_row, &counts, error) &&
+           write_words(call, &counts, task, tokenizer, error);
 }
 
 int main(int argc, char **argv) {

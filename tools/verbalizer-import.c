@@ -49,7 +49,8 @@ static GString *read_text(const char *path, GError **error) {
     return *error ? NULL : g_steal_pointer(&text);
 }
 
-/* OpenPrompt tells its files by their names too. A spreadsheet gives a stream such a name, but also a header. */
+/* OpenPrompt tells its files by their names too. A spreadsheet gives a stream such a name, but also a header.
+ */
 static bool add_file(Job *job, const Task *task, const char *path, GError **error) {
     g_autofree char *shown = g_filename_display_basename(path);
     job->source = shown;
@@ -81,7 +82,8 @@ static bool run(const Call *call, GError **error) {
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {"verbalizer-import", "FILE...", "Merge OpenPrompt's word lists into a verbalizer.",
-                              WRITES_STREAM,       options,   run};
+    static const Tool tool = {
+        "verbalizer-import", "FILE...", "Merge OpenPrompt's word lists into a verbalizer.",
+        WRITES_STREAM,       options,   run};
     return tool_main(&tool, argc, argv);
 }

@@ -66,7 +66,8 @@ static void add_candidates(GArray *all, const Tally *tally, const GPtrArray *wor
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(Choice));
     for (int token = 0; token < tally->tokens; token++)
         if (words->pdata[token])
-            g_array_append_vals(own, &(Choice){class, token, evidence_of(tally, class, token)->log_probability}, 1);
+            g_array_append_vals(own, &(Choice){class, token, evidence_of(tally, class, token)->log_probability},
+                                1);
     g_array_sort(own, highest_first);
     for (int i = 0; i < MIN(candidate_count, (int)own->len); i++) {
         int token = g_array_index(own, Choice, i).token;
@@ -139,11 +140,8 @@ static bool run(const Call *call, GError **error) {
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {"verbalizer-search",
-                              "[STREAM...]",
-                              "Find the words that best tell each class's rows from the others.",
-                              WRITES_STREAM,
-                              options,
-                              run};
+    static const Tool tool = {
+        "verbalizer-search", "[STREAM...]", "Find the words that best tell each class's rows from the others.",
+        WRITES_STREAM,       options,       run};
     return tool_main(&tool, argc, argv);
 }

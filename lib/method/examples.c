@@ -21,7 +21,9 @@ bool slots_check(const Prompter *prompter, const int *columns, Row *row, GError 
         int slot = names_find(prompter->template->slots, *name);
         const char *text = slot < 0 || slot == prompter->answer_slot ? NULL : row_text(row, columns[slot]);
         if (text && !text[strspn(text, " \t\r\n")])
-            return fail_row(error, row, "'%s' is empty, and the template needs it; fill it, or use another template", *name);
+            return fail_row(error, row,
+                            "'%s' is empty, and the template needs it; fill it, or use another template",
+                            *name);
     }
     return true;
 }
@@ -80,7 +82,8 @@ Examples *examples_read(const char *path, const Prompter *prompter, const Task *
         return NULL;
     g_autofree int *columns = slots_bind(prompter, reader, NULL, error);
     g_autoptr(Row) row = row_new();
-    for (const char *answer; !*error && reader_next(reader, row, error) && slots_check(prompter, columns, row, error) &&
+    for (const char *answer; !*error && reader_next(reader, row, error) &&
+                             slots_check(prompter, columns, row, error) &&
                              (answer = read_answer(task, verbalizer, row, label, error));) {
         Filling filling = slots_fill(prompter, task, columns, row);
         filling.values[prompter->answer_slot] = g_strdup(answer);

@@ -7,8 +7,8 @@ typedef struct {
     char *before, *after; /* the word */
 } Frame;
 
-/* The input is the slot `cut`, or every slot if that is NULL. It goes, with all that lies beyond it as seen from
- * the answer. Any other slot, such as a title, becomes "it". */
+/* The input is the slot `cut`, or every slot if that is NULL. It goes, with all that lies beyond it as seen
+ * from the answer. Any other slot, such as a title, becomes "it". */
 bool frame_of_pattern(const char *pattern, const char *cut, Frame *frame, GError **error);
 
 void frame_clear(Frame *frame);

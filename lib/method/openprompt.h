@@ -3,6 +3,12 @@
 
 #include "method/task.h"
 
+/* A copy with plain spaces for the no-break ones that come with text from a page. */
+static inline char *with_plain_spaces(const char *text) {
+    g_auto(GStrv) parts = g_strsplit(text, "\u00A0", -1);
+    return g_strjoinv(" ", parts);
+}
+
 /* One class's word. */
 typedef void WordFunction(int class, const char *word, void *data);
 

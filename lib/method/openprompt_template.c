@@ -2,7 +2,8 @@
 #include "method/template.h"
 
 /* An item of a tag, which is a Python dictionary or set: a quoted key, perhaps with a value. */
-#define ITEM "\\G\\s*([\"'])(?<key>\\w+)\\1\\s*(?::\\s*(?|([\"'])(?<value>.*?)\\3|()(?<value>\\w+))\\s*)?(?:,\\s*|$)"
+#define ITEM                                                                                                   \
+    "\\G\\s*([\"'])(?<key>\\w+)\\1\\s*(?::\\s*(?|([\"'])(?<value>.*?)\\3|()(?<value>\\w+))\\s*)?(?:,\\s*|$)"
 
 typedef struct {
     const char *const *columns;
@@ -97,8 +98,9 @@ bool openprompt_template(const char *line, const char *const *columns, Translati
                          GError **error) {
     g_autoptr(GString) pattern = g_string_new(NULL);
     g_autoptr(Names) whole = names_new();
+    g_autofree char *plain = with_plain_spaces(line);
     *translation = (Translation){.left_out = names_new()};
-    if (!translate(&(Translator){columns, pattern, whole, translation->left_out}, line, error))
+    if (!translate(&(Translator){columns, pattern, whole, translation->left_out}, plain, error))
         return false;
     translation->pattern = g_strstrip(g_strdup(pattern->str));
     g_autoptr(Template) template = template_parse(translation->pattern, error);

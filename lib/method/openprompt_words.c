@@ -15,7 +15,7 @@ static bool fail_to_choose(const Listing *listing, int count, GError **error) {
 }
 
 static void add_word(const Listing *listing, int class, const char *text) {
-    g_autofree char *word = g_strstrip(g_strdup(text));
+    g_autofree char *word = g_strstrip(with_plain_spaces(text));
     if (*word)
         listing->function(class, word, listing->data);
 }
@@ -30,7 +30,8 @@ static bool read_object(const Listing *listing, json_t *object, GError **error) 
         int class = task_find_class(listing->task, name);
         if (class < 0) {
             g_autofree char *classes = names_listing(listing->task->classes);
-            return fail(error, "%s: the task has no class '%.40s'; use one of: %s", listing->file, name, classes);
+            return fail(error, "%s: the task has no class '%.40s'; use one of: %s", listing->file, name,
+                        classes);
         }
         for (size_t i = 0; i < (json_array_size(words) ?: 1); i++) {
             const char *word = json_string_value(json_is_array(words) ? json_array_get(words, i) : words);
@@ -58,9 +59,10 @@ static bool read_json(const Listing *listing, const char *text, GError **error) 
 static bool read_group(const Listing *listing, char **lines, int first, int end, GError **error) {
     int classes = names_count(listing->task->classes);
     if (end - first != classes)
-        return fail_at(error, listing->file, first + 1,
-                       "%d lines start here, and the task has %d classes; give each class a line, in their order",
-                       end - first, classes);
+        return fail_at(
+            error, listing->file, first + 1,
+            "%d lines start here, and the task has %d classes; give each class a line, in their order",
+            end - first, classes);
     for (int line = first; line < end; line++) {
         if (strpbrk(lines[line], "\t;\"") || strstr(lines[line], "<!>"))
             return fail_at(error, listing->file, line + 1,
@@ -88,6 +90,6 @@ static bool read_lines(const Listing *listing, const char *text, GError **error)
 bool openprompt_words(const char *text, const char *file, const Task *task, int choice, WordFunction *function,
                       void *data, GError **error) {
     char first = text[strspn(text, " \t\n")];
-    return (first == '{' || first == '[' ? read_json : read_lines)(&(Listing){file, task, choice, function, data},
-                                                                   text, error);
+    return (first == '{' || first == '[' ? read_json : read_lines)(
+        &(Listing){file, task, choice, function, data}, text, error);
 }

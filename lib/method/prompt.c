@@ -45,7 +45,8 @@ static bool read_template(Prompter *prompter, const Task *task, const char *name
 Prompter *prompter_new(const Task *task, const char *template, const Tokenizer *tokenizer, PromptLimits limits,
                        GError **error) {
     g_autoptr(Prompter) prompter = g_new(Prompter, 1);
-    *prompter = (Prompter){.tokenizer = tokenizer, .limits = limits, .required = task_list(task, "task", "required")};
+    *prompter =
+        (Prompter){.tokenizer = tokenizer, .limits = limits, .required = task_list(task, "task", "required")};
     for (char **name = prompter->required; name && *name; name++)
         g_strstrip(*name);
     template = template ? template : "default";

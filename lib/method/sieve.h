@@ -28,7 +28,7 @@ static inline int sieve_name_of(const Sieve *sieve, int word) {
 /* The first reason stands. */
 void sieve_drop(Sieve *sieve, int word, const char *reason);
 
-/* Writes the rows without a reason to the tool's output, and the others to `dropped_path` if there is one. Counts
- * those on standard error. The columns are as for writer_start. */
+/* Writes the rows without a reason to the tool's output, and the others to `dropped_path` if there is one.
+ * Counts those on standard error. The columns are as for writer_start. */
 bool write_sifted(const Call *call, const char *dropped_path, const Reader *reader, const char *const *added,
                   const GPtrArray *rows, const char *const *reasons, GError **error);

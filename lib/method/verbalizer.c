@@ -50,7 +50,8 @@ static bool read_word(Verbalizer *verbalizer, const Task *task, Row *row, const 
     return true;
 }
 
-static bool read_words(Verbalizer *verbalizer, const Task *task, Reader *reader, GPtrArray *rows, GError **error) {
+static bool read_words(Verbalizer *verbalizer, const Task *task, Reader *reader, GPtrArray *rows,
+                       GError **error) {
     const char *path = reader_name(reader);
     int columns[5];
     if (!reader_column(reader, "class", &columns[0], error) ||

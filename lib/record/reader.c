@@ -61,7 +61,8 @@ static bool reads_folder(const Input *input, const Import *import) {
 static Input *open_member(const char *path, const Import *import, GError **error) {
     g_autoptr(Input) input = input_open_members(path, error);
     g_autofree char *ending = g_strconcat("/", import->member, NULL);
-    while (input && input_is_archive(input) && !reads_folder(input, import) && !g_str_has_suffix(input_name(input), ending))
+    while (input && input_is_archive(input) && !reads_folder(input, import) &&
+           !g_str_has_suffix(input_name(input), ending))
         if (!input_next_member(input, error)) {
             if (!*error)
                 fail(error, "%s: holds no file '%s'; name one that it holds, or unpack it", path,
@@ -83,7 +84,9 @@ static bool open_next_file(Reader *reader, GError **error) {
     if (!reader->input)
         return false;
     g_autoptr(Header) header = header_new();
-    reader->decoder = reads_folder(reader->input, import) ? files_decoder(reader->input, path, import->member, header, error) : open_decoder(reader->input, import, header, error);
+    reader->decoder = reads_folder(reader->input, import)
+                          ? files_decoder(reader->input, path, import->member, header, error)
+                          : open_decoder(reader->input, import, header, error);
     return reader->decoder && adopt_header(reader, header, error);
 }
 

@@ -41,6 +41,7 @@ show_model() {
 show_run() {
     heading "$1"
     awk -f "$here/round.awk" "$1/results.tsv" | table
+    [[ ! -f $1/filters.tsv ]] || table <"$1/filters.tsv"
     shared_settings "./$1"
 }
 
@@ -49,7 +50,7 @@ show_study() {
     heading "$1"
     mapfile -t runs < <(rec-cat --columns run "$1/results.tsv" | tail -n +2 | sort -u)
     awk -F'\t' 'NR > 1 { runs = $7 > runs ? $7 : runs; most = $8 > most ? $8 : most }
-        END { printf "<p>Seeds: %d. Test rows for each task: up to %d.</p>\n", runs, most }' "$1/results.tsv"
+        END { printf "<p>Runs: %d. Test rows for each task: up to %d.</p>\n", runs, most }' "$1/results.tsv"
     table <"$1/table.tsv"
     for file in "$1"/*.svg; do
         base64 -w0 "$file" | figure "$file"
@@ -58,7 +59,7 @@ show_study() {
 }
 
 targets=()
-for link in study-table* *shot study-* *-model; do
+for link in study-table* *shot *shot-kptpp study-* *-model; do
     [[ ! -f $link/results.tsv && ! -f $link/losses.tsv || " ${targets[*]} " == *" $link "* ]] || targets+=("$link")
 done
 ((${#targets[@]})) || { echo "report.sh: nothing has run in $PWD; make a target such as agnews-8shot first" >&2 && exit 1; }
@@ -69,7 +70,7 @@ trap 'rm -f report.html.part' EXIT
     escape < <(printf '%s\n' "${targets[@]}") | sed 's,.*,<a href="#&">&</a>,; 1s,^,<nav>,; $s,$,</nav>,'
     for target in "${targets[@]}"; do
         case $target in
-        *shot) show_run "$target" ;;
+        *shot | *shot-kptpp) show_run "$target" ;;
         *-model) show_model "$target" ;;
         *) show_study "$target" ;;
         esac

@@ -53,7 +53,7 @@ static bool next_word(VectorFile *file, GError **error) {
 
 /* Scaled to the length 1, unless it is all zeros. */
 static double *read_vector(const VectorFile *file, GError **error) {
-    g_autofree double *vector = g_new(double, file->width);
+    g_autofree double *vector = g_new0(double, file->width);
     double squares = 0;
     char *at = file->numbers;
     for (int i = 0; i < file->width; i++) {

@@ -1,5 +1,6 @@
-/* WordNet as a graph of words and synsets. Each edge has a factor up to 1, and a word's relevance is the largest
- * product along a path from the seed, times how familiar the word is. docs/methods.md lists the factors. */
+/* WordNet as a graph of words and synsets. Each edge has a factor up to 1, and a word's relevance is the
+ * largest product along a path from the seed, times how familiar the word is. docs/methods.md lists the
+ * factors. */
 #include <math.h>
 
 #include "kb/import/wordnet_files.h"
@@ -10,8 +11,8 @@ static const struct {
     const char *symbol;
     float factor;
 } POINTERS[] = {
-    {"-c", 0.9F}, {"+", 0.8F},  {"\\", 0.8F}, {"&", 0.8F},  {"~", 0.8F},  {"^", 0.7F},
-    {"%m", 0.6F}, {"%p", 0.5F}, {"$", 0.5F},  {"~i", 0.3F}, {"@", 0.3F},  {";c", 0.3F},
+    {"-c", 0.9F}, {"+", 0.8F},  {"\\", 0.8F}, {"&", 0.8F},  {"~", 0.8F}, {"^", 0.7F},
+    {"%m", 0.6F}, {"%p", 0.5F}, {"$", 0.5F},  {"~i", 0.3F}, {"@", 0.3F}, {";c", 0.3F},
 };
 
 /* Verbs fit few templates, and their pointers soon lead far from a topic. */
