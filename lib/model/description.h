@@ -79,8 +79,8 @@ typedef struct {
     Dropouts dropout;
     int pair_separators; /* how many trailing special tokens stand between two texts */
     bool typed_pairs;    /* the second text's tokens are of the second type */
-    const char *architecture, *words_architecture; /* how the names of its classes in `transformers` start; the
-                                                      rest of the one that predicts words */
+    /* How the names of its classes in `transformers` start, and the rest of the one that predicts words. */
+    const char *architecture, *words_architecture;
     const TensorNames *names;
 } Description;
 
