@@ -160,11 +160,14 @@ kill_midway() {
 }
 
 @test "the objective follows from the task or the columns" {
-    architecture() { lm-train --model "$FAMILIES/bert" --steps 1 -o out "$@" >/dev/null && grep -o '"Bert[A-Za-z]*"' out/config.json; }
+    architecture() {
+        lm-train --model "$FAMILIES/bert" --steps 1 -o out "$@" >/dev/null && grep -o '"Bert[A-Za-z]*"' out/config.json
+    }
     equal "$(rows tokens | architecture)" '"BertForMaskedLM"'
     equal "$(rows classes | architecture)" '"BertForSequenceClassification"'
     equal "$(rows choices | architecture)" '"BertForMultipleChoice"'
     equal "$(rows spans | architecture)" '"BertForQuestionAnswering"'
+    equal "$(rows spans | architecture --task squad)" '"BertForQuestionAnswering"'
     refuses 2 'does not suit the kind of the task' train bert classes --task squad
 }
 

@@ -102,13 +102,13 @@ static double answer_f1(const Confusion *confusion, int unused G_GNUC_UNUSED) {
 
 const Metric *metrics_of(TaskKind kind) {
     static const Metric of_classes[] = {
-        {"accuracy", false, accuracy, false}, {"macro_f1", false, macro_f1, false},
-        {"matthews", false, matthews, true},  {"precision", true, precision, false},
-        {"recall", true, recall, false},      {"f1", true, f1, false},
-        {"support", true, support, false},    {0},
+        {"accuracy", accuracy, false, false}, {"macro_f1", macro_f1, false, false},
+        {"matthews", matthews, false, true},  {"precision", precision, true, false},
+        {"recall", recall, true, false},      {"f1", f1, true, false},
+        {"support", support, true, false},    {0},
     };
-    static const Metric of_options[] = {{"accuracy", false, accuracy, false}, {0}};
+    static const Metric of_options[] = {{"accuracy", accuracy, false, false}, {0}};
     static const Metric of_spans[] = {
-        {"exact_match", false, accuracy, false}, {"f1", false, answer_f1, false}, {0}};
+        {"exact_match", accuracy, false, false}, {"f1", answer_f1, false, false}, {0}};
     return kind == KIND_CLASSES ? of_classes : kind == KIND_OPTIONS ? of_options : of_spans;
 }

@@ -26,8 +26,8 @@ int64_t confusion_count(const Confusion *confusion, int actual, int predicted);
 
 typedef struct {
     const char *name;
-    bool per_class;
     double (*measure)(const Confusion *confusion, int class);
+    bool per_class;
     bool on_request; /* it is written only when it is named */
 } Metric;
 

@@ -9,22 +9,24 @@ Draft *draft_new(void) {
     return g_memdup2(&draft, sizeof draft);
 }
 
-#define EACH_ARRAY(array, draft)                                                                               \
-    for (GArray *const *array = (GArray *const[]){(draft)->tokens, (draft)->positions, (draft)->types,         \
-                                                  (draft)->answers, (draft)->targets, (draft)->weights, NULL}; \
-         *(array); (array)++)
+static void each_array(const Draft *draft, void (*function)(GArray *array)) {
+    GArray *const all[] = {draft->tokens,  draft->positions, draft->types,
+                           draft->answers, draft->targets,   draft->weights};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        function(all[i]);
+}
 
 void draft_free(Draft *draft) {
-    EACH_ARRAY(array, draft) {
-        g_array_unref(*array);
-    }
+    each_array(draft, g_array_unref);
     g_free(draft);
 }
 
+static void empty(GArray *array) {
+    g_array_set_size(array, 0);
+}
+
 void draft_clear(Draft *draft) {
-    EACH_ARRAY(array, draft) {
-        g_array_set_size(*array, 0);
-    }
+    each_array(draft, empty);
 }
 
 int draft_add_text(Draft *draft, Tokens text, int first_type_count) {

@@ -34,8 +34,9 @@ static bool read_classes(const json_t *config, Names *classes) {
 
 static void read_own_settings(const json_t *own, Tuning *tuning) {
     const json_t *columns = json_object_get(own, "columns");
-    tuning->columns = json_array_size(columns) ? g_new0(char *, json_array_size(columns) + 1) : NULL;
-    for (size_t i = 0; i < json_array_size(columns); i++)
+    size_t count = json_array_size(columns);
+    tuning->columns = count ? g_new0(char *, count + 1) : NULL;
+    for (size_t i = 0; i < count; i++)
         tuning->columns[i] = g_strdup(json_string_value(json_array_get(columns, i)) ?: "");
     json_int_t most_tokens = json_integer_value(json_object_get(own, "max_tokens"));
     tuning->most_tokens = (int)CLAMP(most_tokens, 0, G_MAXINT);

@@ -82,8 +82,8 @@ static void measure_words(const Loss *loss, const Packed *packed, Tensor feature
     const Device *device = loss->model->device;
     const Sequence *all = &packed->all;
     int count = all->answer_count, blocks = (count + WORD_ROWS - 1) / WORD_ROWS;
-    g_autofree float *weights = g_new(float, count), *losses = g_new(float, count);
-    g_autofree bool *hits = g_new(bool, count);
+    g_autofree float *weights = g_new0(float, count), *losses = g_new0(float, count);
+    g_autofree bool *hits = g_new0(bool, count);
     for (int i = 0; i < count; i++)
         weights[i] = all->weights[i] * scale;
     for (int block = 0; block < blocks; block++) {
