@@ -6,9 +6,6 @@
 
 enum { MOST_GROUPS = 1000, MOST_CLASSES = 10000 };
 
-/* Their sum over a step must stay a normal float. */
-static const float LEAST_WEIGHT = 1e-20f, MOST_WEIGHT = 1e20f;
-
 typedef struct {
     const Syllabus *syllabus;
     Corpus *corpus;
@@ -25,45 +22,17 @@ static int own_group(const Syllabus *syllabus) {
     return names_add(syllabus->groups, syllabus->group);
 }
 
-static bool check_token(const Job *job, const Row *row, const char *column, int32_t token, GError **error) {
-    int vocabulary = job->syllabus->description->vocabulary;
-    return (token >= 0 && token < vocabulary) ||
-           fail_row(error, row,
-                    "'%s' holds %d, and the model's tokens go from 0 to %d; pack the rows for this model",
-                    column, token, vocabulary - 1);
-}
-
 static bool add_tokens(Job *job, Row *row, GError **error) {
     const Syllabus *syllabus = job->syllabus;
     Weighted lists;
-    if (!weighted_read(&job->lists, row, &lists, error))
-        return false;
-    const int32_t *tokens = lists.tokens, *targets = lists.targets;
-    const float *weights = lists.weights;
-    size_t count = lists.count;
-    if (count > (size_t)syllabus->description->window)
-        return fail_row(error, row,
-                        "has %zu tokens, and the model's window only %d; pack the rows for this model", count,
-                        syllabus->description->window);
     g_autoptr(Draft) draft = draft_new();
-    for (size_t i = 0; i < count; i++) {
-        if (!check_token(job, row, "tokens", tokens[i], error))
-            return false;
-        if (weights[i] == 0)
-            continue;
-        if (!(weights[i] >= LEAST_WEIGHT && weights[i] <= MOST_WEIGHT))
-            return fail_row(error, row, "'weights' holds %g; a weight is 0, or from %g to %g", weights[i],
-                            LEAST_WEIGHT, MOST_WEIGHT);
-        if (!check_token(job, row, "targets", targets[i], error))
-            return false;
-        draft_ask(draft, (int)i);
-        draft_add_target(draft, targets[i], weights[i]);
-    }
+    if (!weighted_read(&job->lists, row, &lists, error) ||
+        !weighted_draft(lists, syllabus->description, row, draft, error))
+        return false;
     const char *objective = row_optional_text(row, job->objective_column);
     int group = *objective ? names_add(syllabus->groups, objective) : own_group(syllabus);
     if (group >= MOST_GROUPS)
         return fail_row(error, row, "'objective' has more than %d names", MOST_GROUPS);
-    draft_add_text(draft, (Tokens){tokens, (int)count}, G_MAXINT);
     if (draft->answers->len)
         corpus_add(job->corpus, draft_sequence(draft, group));
     else

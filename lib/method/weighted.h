@@ -1,6 +1,7 @@
 /* The rows that lm-pack writes: tokens, with a target and a weight for each. */
 #pragma once
 
+#include "model/sequence.h"
 #include "record/reader.h"
 #include "text/tokenizer.h"
 
@@ -27,3 +28,7 @@ bool weighted_columns(const Reader *reader, const Tokenizer *tokenizer, Weighted
 
 /* Refuses a row that says it was packed with another tokenizer. */
 bool weighted_read(const WeightedColumns *columns, Row *row, Weighted *weighted, GError **error);
+
+/* Fills an empty draft, which asks where there is weight. Refuses what does not fit the model. */
+bool weighted_draft(Weighted lists, const Description *description, const Row *row, Draft *draft,
+                    GError **error);
