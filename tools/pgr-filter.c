@@ -9,7 +9,7 @@
 #include "record/spelling.h"
 
 static char *judge_name, *acceptable_name, *task_name, *template_name, *dropped_path;
-static double margin = 0.7;
+static double margin = 0.5;
 
 static const GOptionEntry options[] = {
     OPTION_TEXT("judge", &judge_name, "MODEL", "A classifier of acceptable sentences"),
@@ -18,7 +18,7 @@ static const GOptionEntry options[] = {
     OPTION_TEXT("template", &template_name, "NAME",
                 "A template of the task, or a pattern with {answer} (default)"),
     OPTION_REAL("margin", &margin, "M",
-                "Drop a word whose log-probability is this far under its class's (0.7)"),
+                "Drop a word whose log-probability is this far under its class's (0.5)"),
     OPTION_DROPPED(&dropped_path),
     {0},
 };

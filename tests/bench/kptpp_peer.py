@@ -20,7 +20,7 @@ from lm_infer_peer import TYPES
 from models_peer import in_batches, padded
 from prompt_tuning import read_tsv
 
-BATCH, STEP_ROWS, EPOCHS, MARGIN = 16, 30, 5, 0.7
+BATCH, STEP_ROWS, EPOCHS, MARGIN = 16, 30, 5, 0.5
 folder, judge_folder, thresholds, precision, report = sys.argv[1:]
 transformers.RobertaForMaskedLM  # noqa: B018 - imports the model's code before the clock starts
 started = time.perf_counter()
