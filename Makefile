@@ -2,7 +2,7 @@
 # make deps    install the Debian or Ubuntu packages
 # make demo    fetch GPT-2 and run the pipeline on the sample in fixtures/
 # make test    also: test-sanitize, test-reference, lint, bench
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build
 
 .DELETE_ON_ERROR:

@@ -3,7 +3,7 @@
 #include "kb/ranking.h"
 #include "kb/vectors.h"
 
-enum { UNSET = G_MININT, MOST_BATCH = 1 << 14, MOST_NEGATIVES = 1 << 20, MOST_EPOCHS = 1000000 };
+enum { MOST_BATCH = 1 << 14, MOST_NEGATIVES = 1 << 20, MOST_EPOCHS = 1000000 };
 
 /* Scoring all entities learns more in the same time, until they are so many that it is most of a step. */
 enum { MOST_ALL_SCORED = 20000, DEFAULT_NEGATIVES = 1024, BATCH = 128, SAMPLED_BATCH = 256 };
@@ -55,15 +55,11 @@ static bool check_options(const Call *call, GError **error) {
             fail_usage(error, "--checkpoint takes the name of a file"));
 }
 
-static int given_or(int value, int otherwise) {
-    return value == UNSET ? otherwise : value;
-}
-
 static StepSettings choose_step(int entities, Precision precision) {
-    int drawn = MIN(given_or(negatives, entities <= MOST_ALL_SCORED ? 0 : DEFAULT_NEGATIVES), entities);
+    int drawn = MIN((int)given_or(negatives, entities <= MOST_ALL_SCORED ? 0 : DEFAULT_NEGATIVES), entities);
     double usual_rate = !drawn && entities <= SMALL_GRAPH ? SMALL_GRAPH_RATE : RATE;
-    float layer_rate = (float)(rate == UNSET ? usual_rate : rate);
-    return (StepSettings){given_or(batch, drawn ? SAMPLED_BATCH : BATCH), drawn, layer_rate,
+    float layer_rate = (float)given_or(rate, usual_rate);
+    return (StepSettings){(int)given_or(batch, drawn ? SAMPLED_BATCH : BATCH), drawn, layer_rate,
                           layer_rate * (drawn ? SAMPLED_RATE_FACTOR : 1), precision};
 }
 

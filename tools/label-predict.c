@@ -78,7 +78,7 @@ int main(int argc, char **argv) {
     static const Tool tool = {"label-predict",
                               "[STREAM...]",
                               "Add each row's class, from the scores of its label words.",
-                              WRITES_STREAM | TAKES_THREADS,
+                              WRITES_STREAM | TAKES_LINE_BUFFERED | TAKES_THREADS,
                               options,
                               run};
     return tool_main(&tool, argc, argv);

@@ -223,8 +223,11 @@ static bool run(const Call *call, GError **error) {
 }
 
 int main(int argc, char **argv) {
-    static const Tool tool = {
-        "lm-infer", "[STREAM...]", "Add the log-probability of given words after each row's prompt.",
-        RUNS_MODEL, options,       run};
+    static const Tool tool = {"lm-infer",
+                              "[STREAM...]",
+                              "Add the log-probability of given words after each row's prompt.",
+                              RUNS_MODEL | TAKES_LINE_BUFFERED,
+                              options,
+                              run};
     return tool_main(&tool, argc, argv);
 }

@@ -6,7 +6,7 @@
 #include "model/language_model.h"
 #include "record/filter.h"
 
-enum { CHUNK_ROWS = 512, MOST_ANSWER_TOKENS = 30, UNSET = G_MININT };
+enum { CHUNK_ROWS = 512, MOST_ANSWER_TOKENS = 30 };
 
 static char *model_name, *column_list;
 static int most_tokens = UNSET;

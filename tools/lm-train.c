@@ -7,7 +7,7 @@
 #include "model/language_model.h"
 #include "model/train/save.h"
 
-enum { UNSET = G_MININT, MOST_STEPS = 100000000, MOST_BATCH = 1 << 20, MOST_THRESHOLDS = 20 };
+enum { MOST_STEPS = 100000000, MOST_BATCH = 1 << 20, MOST_THRESHOLDS = 20 };
 
 static char *model_name, *objective_name, *task_name, *column_list, *verbalizer_path, *threshold_list;
 static char *valid_path, *keep, *schedule, *betas, *checkpoint;
@@ -101,10 +101,6 @@ static bool read_options(const Call *call, Recipe *recipe, GError **error) {
            unset_or_within("--warmup", warmup, 0, 1, error) && option_within("--decay", decay, 0, 1e3, error) &&
            option_within("--clip", clip, 0, 1e30, error) &&
            option_within("--checkpoint-every", checkpoint_seconds, 0, 1e9, error);
-}
-
-static double given_or(double value, double otherwise) {
-    return value == UNSET ? otherwise : value;
 }
 
 static bool complete_recipe(Plan *plan, const Objective *usual, const Description *description,

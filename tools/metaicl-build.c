@@ -6,7 +6,7 @@
 #include "model/language_model.h"
 #include "record/writer.h"
 
-enum { EXAMPLE_TOKENS = 256, UNSET = G_MININT };
+enum { EXAMPLE_TOKENS = 256 };
 enum { KEY_TARGETS, KEY_EXAMPLES };
 
 static char *task_name, *model_name;

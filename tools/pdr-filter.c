@@ -1,8 +1,6 @@
 #include "method/pdr.h"
 #include "method/predict.h"
 
-enum { UNSET = G_MININT };
-
 static char *support_path, *similarity_name, *prior_path, *dropped_path;
 static double threshold = UNSET, quantile = UNSET, frequency = UNSET;
 static gboolean no_deviation, keep_all;

@@ -4,7 +4,7 @@
 #include "record/filter.h"
 #include "record/spelling.h"
 
-enum { USUAL_TOKENS = 256, GENERATED_TOKENS = 32, UNSET = G_MININT };
+enum { USUAL_TOKENS = 256, GENERATED_TOKENS = 32 };
 
 static char *task_name, *model_name, *demos_path, *demos_column, *template_name, *verbalizer_path, *fill_column,
     **fill_texts;
@@ -181,7 +181,7 @@ int main(int argc, char **argv) {
     static const Tool tool = {"prompt-build",
                               "[STREAM...]",
                               "Add each row's prompt: the examples, then the row, in the task's template.",
-                              WRITES_STREAM | TAKES_THREADS,
+                              WRITES_STREAM | TAKES_LINE_BUFFERED | TAKES_THREADS,
                               options,
                               run};
     return tool_main(&tool, argc, argv);

@@ -1,46 +1,16 @@
 #include "method/source.h"
+#include "record/import_options.h"
 #include "record/writer.h"
 
-static char *format, *columns, *task_name, *encoding, *separator, *quotes, *member;
-static int skip;
-static gboolean has_header;
+static char *task_name, *member;
+static ImportOptions given;
 
 static const GOptionEntry options[] = {
     OPTION_TEXT("task", &task_name, "TASK", "Read the task's layout, and name the labels by its classes"),
-    OPTION_TEXT("columns", &columns, "A,B", "Name the columns of a file that has no header"),
-    OPTION_FLAG("header", &has_header, "Take the first row as the header, even if it looks like data"),
-    OPTION_TEXT("format", &format, "NAME", "csv, tsv, jsonl or lines (from the file's name and top)"),
     OPTION_TEXT("member", &member, "NAME", "In a tar or zip archive, read the file of this name, or FOLDER/"),
-    OPTION_TEXT("encoding", &encoding, "NAME", "The file's encoding, such as windows-1252 or UTF-16 (UTF-8)"),
-    OPTION_TEXT("separator", &separator, "CHAR", "What lies between cells (from the top of the file)"),
-    OPTION_TEXT("quotes", &quotes, "yes|no", "Whether double quotes enclose cells (from the top of the file)"),
-    OPTION_INT("skip", &skip, "N", "Leave out the first N lines"),
+    OPTIONS_IMPORT(given),
     {0},
 };
-
-static bool read_options(Import *import, char **names, GError **error) {
-    int format_choice =
-        option_choice("--format", format, COLUMNS("auto", "csv", "tsv", "jsonl", "lines"), error);
-    int quotes_choice = *error ? -1 : option_choice("--quotes", quotes, COLUMNS("auto", "yes", "no"), error);
-    if (*error || !option_within("--skip", skip, 0, G_MAXINT, error))
-        return false;
-    if (has_header && names)
-        return fail_usage(error, "--header excludes --columns; to rename the columns, pass --skip 1");
-    const char *between = !separator                                          ? ""
-                          : g_strv_contains(COLUMNS("\\t", "tab"), separator) ? "\t"
-                                                                              : separator;
-    if (separator && (strlen(between) != 1 || (guchar)*between > 127 || strchr("\"\r\n", *between)))
-        return fail_usage(error, "--separator takes one ASCII character, or 'tab'");
-    *import = (Import){.format = format_choice,
-                       .member = member,
-                       .encoding = encoding,
-                       .separator = *between,
-                       .quotes = quotes_choice,
-                       .skip = skip,
-                       .columns = names,
-                       .has_header = has_header};
-    return true;
-}
 
 static Writer *start_output(const Call *call, const Header *in, bool numbered, const char *const *derived,
                             GError **error) {
@@ -82,10 +52,10 @@ static bool copy_rows(const Call *call, Reader *reader, Source *source, GError *
 }
 
 static bool run(const Call *call, GError **error) {
-    g_auto(GStrv) names = columns ? option_list("--columns", columns, error) : NULL;
     Import import;
-    if (*error || !read_options(&import, names, error))
+    if (!import_from_options(&given, &import, error))
         return false;
+    import.member = member;
     g_autoptr(Task) task = task_name ? task_open(task_name, error) : NULL;
     g_autoptr(Source) source = task ? source_new(task, error) : NULL;
     if (*error)

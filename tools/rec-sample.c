@@ -3,8 +3,6 @@
 #include "method/sample.h"
 #include "record/writer.h"
 
-enum { UNSET = G_MININT };
-
 static int count = UNSET, per_class = UNSET;
 static char *weight_name, *order_name, *class_name, *rest_path;
 static gboolean balanced;

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -13,7 +14,7 @@ enum { BLOCK_SIZE = 1 << 16 };
  * through what it does not know. */
 struct Input {
     const char *name, *path; /* they differ within an archive */
-    gzFile file;
+    gzFile file;             /* these two are NULL if the input is followed */
     struct archive *archive;
     GIConv converter;
     const char *fallback;
@@ -24,6 +25,12 @@ struct Input {
     bool exhausted, ran_out, line_was_ended;
     char block[BLOCK_SIZE];
 };
+
+static bool follows_standard_input;
+
+void input_follow_standard_input(void) {
+    follows_standard_input = true;
+}
 
 static la_ssize_t read_file(struct archive *archive, void *data, const void **block) {
     Input *input = data;
@@ -59,7 +66,7 @@ bool input_next_member(Input *input, GError **error) {
 }
 
 bool input_is_archive(const Input *input) {
-    int format = archive_format(input->archive) & ARCHIVE_FORMAT_BASE_MASK;
+    int format = input_is_followed(input) ? 0 : archive_format(input->archive) & ARCHIVE_FORMAT_BASE_MASK;
     return format == ARCHIVE_FORMAT_TAR || format == ARCHIVE_FORMAT_ZIP;
 }
 
@@ -96,7 +103,8 @@ static Input *input_new(const char *path, const char *encoding, bool may_be_arch
     input->buffer = g_string_new(NULL);
     if (encoding && !input_set_encoding(input, encoding, error))
         return NULL;
-    return open_file(input, path, may_be_archive, error) ? g_steal_pointer(&input) : NULL;
+    bool is_open = (!path && follows_standard_input) || open_file(input, path, may_be_archive, error);
+    return is_open ? g_steal_pointer(&input) : NULL;
 }
 
 Input *input_open(const char *path, const char *encoding, GError **error) {
@@ -159,6 +167,20 @@ bool input_ran_out(const Input *input) {
     return input->ran_out;
 }
 
+static bool read_block(Input *input, const void **block, size_t *size, GError **error) {
+    if (input_is_followed(input)) {
+        ssize_t got = read(STDIN_FILENO, input->block, sizeof input->block);
+        *block = input->block;
+        *size = MAX(got, 0);
+        input->exhausted = input->ran_out = got == 0;
+        return got >= 0 || fail_errno(error, input->name);
+    }
+    la_int64_t offset;
+    int result = archive_read_data_block(input->archive, block, size, &offset);
+    input->exhausted = result == ARCHIVE_EOF;
+    return result >= ARCHIVE_OK || fail_to_read(input, error);
+}
+
 static bool read_more(Input *input, GError **error) {
     g_string_erase(input->buffer, 0, (gssize)input->start);
     input->start = 0;
@@ -166,11 +188,8 @@ static bool read_more(Input *input, GError **error) {
 
     const void *block;
     size_t size;
-    la_int64_t offset;
-    int result = archive_read_data_block(input->archive, &block, &size, &offset);
-    if (result < ARCHIVE_OK)
-        return fail_to_read(input, error);
-    input->exhausted = result == ARCHIVE_EOF;
+    if (!read_block(input, &block, &size, error))
+        return false;
     if (!input->exhausted)
         g_string_append_len(input->unconverted ? input->unconverted : input->buffer, block, (gssize)size);
     if (input->unconverted && !convert(input, error))
@@ -189,6 +208,34 @@ bool input_peek(Input *input, size_t size, Bytes *bytes, GError **error) {
 
 void input_skip(Input *input, size_t size) {
     input->start += size;
+}
+
+bool input_is_followed(const Input *input) {
+    return !input->archive;
+}
+
+bool input_is_exhausted(const Input *input) {
+    return input->exhausted;
+}
+
+static bool nothing_has_come(void) {
+    return poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 0;
+}
+
+bool input_glance(Input *input, size_t size, Bytes *bytes, GError **error) {
+    for (size_t wanted = input_is_followed(input) ? 1 : size;; wanted = bytes->size + 1) {
+        bool sound = input_peek(input, wanted, bytes, error);
+        bytes->size = MIN(size, input->buffer->len - input->start);
+        if (!sound || input->exhausted || bytes->size == size ||
+            (memchr(bytes->data, '\n', bytes->size) && nothing_has_come()))
+            return sound;
+    }
+}
+
+bool input_would_wait(const Input *input) {
+    const char *unread = input->buffer->str + input->start;
+    return input_is_followed(input) && !input->exhausted &&
+           strspn(unread, "\r\n") == input->buffer->len - input->start && nothing_has_come();
 }
 
 static bool recode(Input *input, const char *text, size_t size) {
@@ -222,7 +269,7 @@ bool input_line(Input *input, Bytes *line, GError **error) {
     bool valid = g_utf8_validate_len(text, size, NULL);
     if (stopped_at_nul || !(valid || recode(input, text, size)))
         return fail_at(error, input->name, input->line_number,
-                       "not UTF-8 text%s; save it as UTF-8, or name its encoding with rec-import --encoding",
+                       "not UTF-8 text%s; save it as UTF-8, or import it with --encoding NAME",
                        stopped_at_nul ? " (it holds a NUL byte, as UTF-16 does)" : "");
     input->start += size + input->line_was_ended + (text[size] == '\r' && text[size + 1] == '\n');
     text[size] = '\0';

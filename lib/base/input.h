@@ -14,6 +14,9 @@ typedef struct {
     size_t size;
 } Bytes;
 
+/* From now on, standard input is read as it comes, with no reading ahead. It cannot then be compressed. */
+void input_follow_standard_input(void);
+
 /* `path` NULL or "-" is standard input. With an `encoding`, the bytes are converted from it to UTF-8. */
 Input *input_open(const char *path, const char *encoding, GError **error);
 void input_free(Input *input);
@@ -43,6 +46,14 @@ double input_share_read(const Input *input);
 /* Shows the next `size` bytes, or fewer at the end and on an error, without consuming them. */
 bool input_peek(Input *input, size_t size, Bytes *bytes, GError **error);
 void input_skip(Input *input, size_t size);
+
+/* As input_peek, but an input that is followed shows only what has come, once that holds a line. */
+bool input_glance(Input *input, size_t size, Bytes *bytes, GError **error);
+bool input_is_followed(const Input *input);
+bool input_is_exhausted(const Input *input);
+
+/* Whether the input is followed, and its next row has yet to come. */
+bool input_would_wait(const Input *input);
 
 /* The next line: valid UTF-8, NUL-terminated, without its LF, CRLF or CR, or a byte-order mark.
  * False at the end of the input, and on an error. */

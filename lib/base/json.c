@@ -53,3 +53,20 @@ bool json_check_fixed(const json_t *object, const FixedSetting *settings, const 
     }
     return true;
 }
+
+/* 0.1 should not become 0.10000000000000001. */
+char *json_spell(const json_t *value) {
+    size_t flags = JSON_ENCODE_ANY | JSON_COMPACT;
+    if (json_is_real(value)) {
+        g_autofree char *brief = json_dumps(value, flags | JSON_REAL_PRECISION(15));
+        if (strtod(brief, NULL) == json_real_value(value))
+            return g_steal_pointer(&brief);
+    }
+    return json_dumps(value ?: json_null(), flags);
+}
+
+char *json_as_text(const json_t *value) {
+    return !value || json_is_null(value) ? g_strdup("")
+           : json_is_string(value)       ? g_strdup(json_string_value(value))
+                                         : json_spell(value);
+}

@@ -19,6 +19,12 @@ json_t *json_read_optional(const char *folder, const char *name, GError **error)
 /* The string under `key`, or `otherwise`. */
 const char *json_text(const json_t *object, const char *key, const char *otherwise);
 
+/* A value as compact JSON. NULL is null. */
+char *json_spell(const json_t *value);
+
+/* The same, but a string is itself and null is empty. */
+char *json_as_text(const json_t *value);
+
 /* The value under keys that are joined by dots, or NULL. */
 const json_t *json_at(const json_t *object, const char *path);
 

@@ -95,3 +95,13 @@ char *names_listing(const Names *names) {
         g_string_append(listing, ", ...");
     return g_string_free(listing, false);
 }
+
+char *strip_spaces(char *text) {
+    while (g_unichar_isspace(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    char *end = text + strlen(text);
+    while (end > text && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
+        end = g_utf8_prev_char(end);
+    *end = '\0';
+    return text;
+}

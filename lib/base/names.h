@@ -30,3 +30,7 @@ const char *const *names_all(const Names *names);
 
 /* "a, b, c", shortened to suit a message. */
 char *names_listing(const Names *names);
+
+/* Cuts off the white space at the end, and returns where the text starts. It takes no-break spaces too, which
+ * come with text that is copied from a page. */
+char *strip_spaces(char *text);

@@ -12,18 +12,27 @@ Progress progress_start(const char *unit, double total) {
 void progress_advance(Progress *progress, double amount) {
     progress->done += amount;
     gint64 now = g_get_monotonic_time();
-    if (now - MAX(progress->started, progress->shown) < G_USEC_PER_SEC || progress->done == 0)
+    if (now - MAX(progress->started, progress->shown) < G_USEC_PER_SEC || progress->done == progress->skipped)
         return;
     progress->shown = now;
     if (!isatty(STDERR_FILENO))
         return;
-    double rate = progress->done * G_USEC_PER_SEC / (double)(now - progress->started);
+    double rate = (progress->done - progress->skipped) * G_USEC_PER_SEC / (double)(now - progress->started);
     fprintf(stderr, ERASE_LINE "%s: %.0f %s, %.1f a second", g_get_prgname(), progress->done, progress->unit,
             rate);
     if (progress->total > progress->done) {
         long left = (long)((progress->total - progress->done) / rate);
         fprintf(stderr, ", %ld:%02ld:%02ld left", left / 3600, left / 60 % 60, left % 60);
     }
+}
+
+void progress_skip(Progress *progress, double amount) {
+    progress->done += amount;
+    progress->skipped += amount;
+}
+
+double seconds_now(void) {
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
 void progress_clear(Progress *progress) {

@@ -6,11 +6,17 @@
 typedef struct {
     const char *unit;
     double done, total; /* `total` is 0 while unknown, and may be revised */
+    double skipped;     /* the part of `done` that took no time */
     gint64 started, shown;
 } Progress;
 
 Progress progress_start(const char *unit, double total);
 void progress_advance(Progress *progress, double amount);
+
+void progress_skip(Progress *progress, double amount);
+
+/* On a clock that never goes back. */
+double seconds_now(void);
 
 /* Erases the line. */
 void progress_clear(Progress *progress);

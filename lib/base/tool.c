@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/input.h"
 #include "base/output.h"
 
 enum { DEFAULT_SEED = 42, MOST_THREADS = 1024 };
@@ -30,6 +31,8 @@ static void add_shared_options(GOptionContext *context, unsigned takes, Call *ca
         {TAKES_OUTPUT,
          {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &call->output, "Write here, whole or not at all", "PATH"}}},
         {TAKES_BINARY, {OPTION_FLAG("binary", &call->binary, "Write the binary encoding, not TSV")}},
+        {TAKES_LINE_BUFFERED,
+         {OPTION_FLAG("line-buffered", &call->line_buffered, "Answer each row of standard input as it comes")}},
         {TAKES_SEED, {{"seed", 0, 0, G_OPTION_ARG_INT64, &call->seed, "Seed of the random draws (42)", "N"}}},
         {TAKES_THREADS, {OPTION_INT("threads", threads, "N", "Threads to use (one a core)")}},
         {TAKES_DEVICE, {OPTION_TEXT("device", &call->device, "NAME", "Where to compute (cpu)")}},
@@ -68,6 +71,8 @@ static bool parse_and_run(const Tool *tool, Call *call, int argc, char **argv, G
     if (!option_within("--threads", threads, 1, MOST_THREADS, error))
         return false;
     omp_set_num_threads(threads);
+    if (call->line_buffered)
+        input_follow_standard_input();
     if (!call->operands)
         call->operands = g_new0(char *, 1);
     if (!tool->operands && call->operands[0])

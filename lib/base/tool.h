@@ -3,6 +3,13 @@
 
 #include "base/error.h"
 
+/* The value of a numeric option that was not given. */
+enum { UNSET = G_MININT };
+
+static inline double given_or(double value, double otherwise) {
+    return value == UNSET ? otherwise : value;
+}
+
 /* The shared options that a tool takes. */
 enum {
     TAKES_OUTPUT = 1 << 0,
@@ -11,13 +18,14 @@ enum {
     TAKES_THREADS = 1 << 3,
     TAKES_DEVICE = 1 << 4,
     TAKES_PRECISION = 1 << 5,
+    TAKES_LINE_BUFFERED = 1 << 6,
     WRITES_STREAM = TAKES_OUTPUT | TAKES_BINARY,
 };
 
 /* One run's shared options and operands. A string is NULL when its option was not given. */
 typedef struct {
     char *output, *device, *precision;
-    gboolean binary;
+    gboolean binary, line_buffered;
     gint64 seed;
     char **operands; /* NULL-terminated, never NULL */
 } Call;

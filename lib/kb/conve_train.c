@@ -158,28 +158,24 @@ static void note_time(Run *run, double step_seconds) {
          1000 * step_seconds, epoch, run->training->epochs, rest);
 }
 
-static double now(void) {
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
-
 static bool take_steps(Run *run, GError **error) {
     const Training *training = run->training;
     const Position *position = &run->state->position;
-    double saved = now(), timed = 0;
+    double saved = seconds_now(), timed = 0;
     for (int64_t taken = 0; position->steps < run->all_steps; taken++) {
         if (taken == 0 || position->steps % run->epoch_steps == 0)
             random_permutation(
                 random_bits(random_bits(training->seed, KEY_ORDER), position->steps / run->epoch_steps),
                 run->order, run->examples->len);
-        if (taken > 0 && training->checkpoint && now() - saved >= training->checkpoint_seconds) {
+        if (taken > 0 && training->checkpoint && seconds_now() - saved >= training->checkpoint_seconds) {
             if (!state_save(run->state, training->checkpoint, error))
                 return false;
-            saved = now();
+            saved = seconds_now();
         }
-        double started = now();
+        double started = seconds_now();
         if (!take_step(run, error))
             return false;
-        timed += taken < UNTIMED_STEPS ? 0 : now() - started;
+        timed += taken < UNTIMED_STEPS ? 0 : seconds_now() - started;
         if (taken + 1 == UNTIMED_STEPS + TIMED_STEPS)
             note_time(run, timed / TIMED_STEPS);
         if (training->valid && position->steps % run->epoch_steps == 0 && !keep_if_best(run, error))

@@ -40,21 +40,10 @@ static bool check_group(const Task *task, const char *group, GError **error) {
     return true;
 }
 
-/* Takes no-break spaces too, which come with text that is copied from a page. */
-static char *strip(char *text) {
-    while (g_unichar_isspace(g_utf8_get_char(text)))
-        text = g_utf8_next_char(text);
-    char *end = text + strlen(text);
-    while (end > text && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
-        end = g_utf8_prev_char(end);
-    *end = '\0';
-    return text;
-}
-
 /* Appends a line as GKeyFile wants it. Returns what is wrong with a line that it would misread, or NULL.
  * `keys` holds those of the present section. */
 static const char *tidy_line(char *line, GHashTable *keys, GString *out) {
-    line = strip(line);
+    line = strip_spaces(line);
     if (!*line || *line == '#' || *line == ';')
         return NULL;
     if (*line == '[') {
@@ -68,12 +57,12 @@ static const char *tidy_line(char *line, GHashTable *keys, GString *out) {
     if (!value)
         return "the line is neither a [section] nor 'key = value'; write a line break in a value as \\n";
     *value = '\0';
-    value = strip(value + 1);
+    value = strip_spaces(value + 1);
     if (strstr(value, " # ") || strstr(value, "\t# "))
         return "a comment needs a line of its own; if the '#' is text, write the space before it as \\s";
     if (*value == '"' && strchr(value + 1, '"') == value + strlen(value) - 1)
         return "a value takes no quotes around it; remove them";
-    char *key = g_ascii_strdown(strip(line), -1);
+    char *key = g_ascii_strdown(strip_spaces(line), -1);
     g_string_append_printf(out, "%s=%s\n", key, value);
     return g_hash_table_add(keys, key) ? NULL : "the key is set twice in its section; keep one";
 }
@@ -103,7 +92,7 @@ static bool load(Task *task, GError **error) {
 static bool read_names(const Task *task, const char *group, const char *key, Names *names, GError **error) {
     g_auto(GStrv) items = task_list(task, group, key);
     for (int i = 0; items && items[i]; i++)
-        if (!*strip(items[i]) || names_add(names, strip(items[i])) != i)
+        if (!*strip_spaces(items[i]) || names_add(names, strip_spaces(items[i])) != i)
             return fail(error, "%s: '%s' has an empty or repeated item", task->path, key);
     if (items && names_count(names) != names_count(task->classes))
         return fail(error, "%s: '%s' needs one item for each class", task->path, key);

@@ -53,6 +53,7 @@ Feed *feed_new(const Model *model, int enough_states, StateFunction *take, void 
                    .positions = g_new(int32_t, capacity),
                    .answers = g_new(int32_t, capacity),
                    .slots = g_new(int32_t, capacity),
+                   .taps = g_new(int32_t, capacity),
                    .enough_states = enough_states,
                    .take = take,
                    .data = data};
@@ -69,6 +70,7 @@ void feed_free(Feed *feed) {
     g_free(feed->positions);
     g_free(feed->answers);
     g_free(feed->slots);
+    g_free(feed->taps);
     g_free(feed);
 }
 
@@ -79,12 +81,15 @@ static void run_batch(Feed *feed, int enough_states) {
                    .answers = feed->answers,
                    .answer_count = feed->answer_count,
                    .cache = feed->cache,
-                   .slots = feed->slots};
+                   .slots = feed->slots,
+                   .tap = {feed->tap_layer, feed->taps, tensor_top(feed->tapped, feed->tap_count)}};
     if (batch.count)
         transformer_forward(feed->transformer, &batch,
                             tensor_rows(feed->states, feed->state_count, batch.answer_count));
     feed->state_count += feed->answer_count;
-    feed->token_count = feed->answer_count = 0;
+    if (feed->tap_count)
+        feed->tapped = tensor_rows(feed->tapped, feed->tap_count, feed->tapped.rows - feed->tap_count);
+    feed->token_count = feed->answer_count = feed->tap_count = 0;
     if (feed->state_count >= enough_states) {
         feed->take(feed->data, tensor_rows(feed->states, 0, feed->state_count));
         feed->state_count = 0;
@@ -109,6 +114,10 @@ int feed_start(Feed *feed, Tokens text, int needed) {
 
 void feed_ask(Feed *feed) {
     feed->answers[feed->answer_count++] = feed->token_count - 1;
+}
+
+void feed_tap(Feed *feed) {
+    feed->taps[feed->tap_count++] = feed->token_count - 1;
 }
 
 void feed_flush(Feed *feed) {

@@ -43,6 +43,11 @@ typedef struct {
     int token_count, answer_count;
     const Cache *cache;
 
+    /* The owner sets `tap_layer` and `tapped`, which gets a row for each call of feed_tap. */
+    int32_t *taps;
+    int tap_layer, tap_count;
+    Tensor tapped;
+
     Tensor states;
     int state_count, enough_states;
     StateFunction *take;
@@ -62,6 +67,9 @@ int feed_start(Feed *feed, Tokens text, int needed);
 
 /* Asks for the state of the token just added. */
 void feed_ask(Feed *feed);
+
+/* Asks for its state as it enters `tap_layer`. */
+void feed_tap(Feed *feed);
 
 /* Runs what has been added, and hands over every state. */
 void feed_flush(Feed *feed);

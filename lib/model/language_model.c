@@ -1,5 +1,8 @@
 #include "model/language_model.h"
 
+#include <sys/stat.h>
+
+#include "base/random.h"
 #include "model/hub.h"
 
 Tokenizer *language_model_tokenizer(const char *folder, const Description *description, GError **error) {
@@ -28,6 +31,20 @@ void language_model_free(LanguageModel *lm) {
     g_clear_pointer(&lm->model, model_free);
     g_free(lm->folder);
     g_free(lm);
+}
+
+char *language_model_identity(const LanguageModel *lm) {
+    g_autoptr(GDir) folder = g_dir_open(lm->folder, 0, NULL);
+    uint64_t files = 0;
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(lm->folder, name, NULL);
+        struct stat status;
+        if (stat(path, &status) == 0)
+            files += random_bits(random_bits(status.st_ino, status.st_size),
+                                 random_bits(status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+    }
+    return g_strdup_printf(KICT_VERSION " %s %d %" G_GUINT64_FORMAT, lm->model->device->name,
+                           lm->model->precision, files);
 }
 
 bool language_model_check_prompt(const Description *description, const Row *row, int tokens, int reserved,

@@ -25,6 +25,9 @@ LanguageModel *language_model_open(const char *name, HeadShape head, const Call 
 void language_model_free(LanguageModel *lm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanguageModel, language_model_free)
 
+/* A text that changes whenever the model's numbers may: with its files, its precision, or kict's version. */
+char *language_model_identity(const LanguageModel *lm);
+
 /* Refuses a row whose prompt has no token, or does not leave `reserved` of the window. */
 bool language_model_check_prompt(const Description *description, const Row *row, int tokens, int reserved,
                                  GError **error);

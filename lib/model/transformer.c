@@ -193,6 +193,8 @@ static void run_layer(const Transformer *t, int number, const Batch *batch, Tens
         drop(t, *residual, batch, 0, DROP_EMBEDDING);
         device->convert(in, *residual);
     }
+    if (batch->tap.states.rows && batch->tap.layer == number)
+        device->gather(batch->tap.states, *residual, batch->tap.rows);
     Tensor keys_values = linear_apply(device, &layer->key_value, in, kept->keys_values);
     orient(t, keys_values, kept->raw_keys_values, d->key_heads, &layer->key_norm, batch, NULL);
     if (asking) {

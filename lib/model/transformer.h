@@ -10,6 +10,13 @@ typedef struct {
     int count;
 } Cache;
 
+/* Copies the states of some rows, as they enter a layer. */
+typedef struct {
+    int layer;
+    const int32_t *rows;
+    Tensor states; /* absent if nothing is tapped */
+} Tap;
+
 /* Packed tokens, with no padding. Their positions make a tree: see Attention. For a masked model they are whole
  * texts. */
 typedef struct {
@@ -23,6 +30,7 @@ typedef struct {
     const int32_t *types; /* NULL if all tokens are of the first */
     Dropouts dropout;
     uint64_t dropout_key;
+    Tap tap;
 } Batch;
 
 typedef enum { DROP_EMBEDDING, DROP_WEIGHTS, DROP_ATTENDED, DROP_FED, DROP_FEATURES, DROP_PLACES } DropoutPlace;

@@ -10,6 +10,7 @@ typedef struct Decoder {
     /* Fills an empty row and sets its line. False at the end, and on an error. */
     bool (*next)(struct Decoder *self, Input *input, Row *row, GError **error);
     void (*clear)(struct Decoder *self); /* optional */
+    bool has_read_ahead, holds_json;
 } Decoder;
 
 void decoder_free(Decoder *decoder);

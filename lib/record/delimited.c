@@ -14,8 +14,7 @@ typedef struct {
     Splitter splitter;
     int64_t line; /* where the splitter's row began */
     int64_t blank_rows;
-    bool row_is_unread; /* the first row turned out to be data */
-    bool spelled;       /* the cells hold a stream's escapes */
+    bool spelled; /* the cells hold a stream's escapes */
 } DelimitedDecoder;
 
 static bool split_row(DelimitedDecoder *self, Input *input, GError **error) {
@@ -44,12 +43,12 @@ static bool split_filled_row(DelimitedDecoder *self, Input *input, GError **erro
 
 static bool next_row(Decoder *decoder, Input *input, Row *row, GError **error) {
     DelimitedDecoder *self = (DelimitedDecoder *)decoder;
-    if (!self->row_is_unread && !split_filled_row(self, input, error)) {
+    if (!decoder->has_read_ahead && !split_filled_row(self, input, error)) {
         if (!*error && self->blank_rows)
             note("%s: skipped %" G_GINT64_FORMAT " empty rows", input_name(input), self->blank_rows);
         return false;
     }
-    self->row_is_unread = false;
+    decoder->has_read_ahead = false;
     row->line = self->line;
     const GPtrArray *cells = self->splitter.cells;
     int width = header_width(row->header);
@@ -71,7 +70,7 @@ static void clear(Decoder *decoder) {
 
 static bool settle_dialect(Input *input, Import import, Dialect *dialect, GError **error) {
     Bytes top;
-    if (!input_peek(input, TOP_SIZE, &top, error))
+    if (!input_glance(input, TOP_SIZE, &top, error))
         return false;
     g_autofree char *copy = g_strndup(top.data, top.size);
     const char *text = copy + (g_str_has_prefix(copy, "\uFEFF") ? strlen("\uFEFF") : 0);
@@ -82,7 +81,8 @@ static bool settle_dialect(Input *input, Import import, Dialect *dialect, GError
     /* Research tables never quote their header, but R and spreadsheets do. */
     if (import.quotes == QUOTES_UNLESS_TABS && !import.columns && *text == '"')
         import.quotes = QUOTES_AUTO;
-    if (!dialect_guess(declared ? text + 5 : text, top.size < TOP_SIZE, &import, dialect, error)) {
+    if (!dialect_guess(declared ? text + 5 : text, top.size < TOP_SIZE && input_is_exhausted(input), &import,
+                       dialect, error)) {
         g_prefix_error(error, "%s:1: ", input_name(input));
         return false;
     }
@@ -146,7 +146,7 @@ static bool name_columns(DelimitedDecoder *self, Input *input, Import import, Di
     if (!import.columns || import.has_header || import.other_header || holds_all(cells, import.columns) ||
         holds_all(import.columns, cells) || holds_all(cells, import.header_names))
         return read_header(&self->splitter, input, &import, header, error);
-    self->row_is_unread = true;
+    self->base.has_read_ahead = true;
     for (char **name = import.columns; *name; name++)
         if (!decode_column(header, *name, TYPE_TEXT, input, error))
             return false;
@@ -158,7 +158,7 @@ Decoder *delimited_decoder(Input *input, const Import *import, Header *header, G
     if (!settle_dialect(input, *import, &dialect, error))
         return NULL;
     DelimitedDecoder *self = g_new0(DelimitedDecoder, 1);
-    self->base = (Decoder){next_row, clear};
+    self->base = (Decoder){.next = next_row, .clear = clear};
     self->spelled = import->edited_stream && dialect.separator == '\t' && !dialect.quoted;
     splitter_init(&self->splitter, dialect);
     g_autoptr(Decoder) decoder = &self->base;

@@ -4,7 +4,8 @@ enum { CHUNK_ROWS = 2048, CHUNK_BYTES = 16 << 20, KEPT_ROW_BYTES = 1 << 18 };
 
 static int read_chunk(Reader *reader, GPtrArray *rows, int most_rows, GError **error) {
     int count = 0;
-    for (size_t bytes = 0; count < most_rows && bytes < CHUNK_BYTES; count++) {
+    for (size_t bytes = 0; count < most_rows && bytes < CHUNK_BYTES && !(count && reader_would_wait(reader));
+         count++) {
         if (count == (int)rows->len)
             g_ptr_array_add(rows, row_new());
         Row **row = (Row **)&rows->pdata[count];
@@ -26,7 +27,8 @@ bool filter_chunks(const Call *call, Reader *reader, const char *const *added, i
         return false;
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
     g_auto(Progress) progress = progress_start("rows", 0);
-    for (int count; (count = read_chunk(reader, rows, most_rows, error));) {
+    for (int count;
+         writer_keep_up(writer, reader, error) && (count = read_chunk(reader, rows, most_rows, error));) {
         progress.total = reader_expected_rows(reader);
         if (!function((Row **)rows->pdata, count, &progress, data, error))
             return false;

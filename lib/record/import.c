@@ -25,7 +25,8 @@ static bool next_line(Decoder *decoder, Input *input, Row *row, GError **error) 
     LineDecoder *self = (LineDecoder *)decoder;
     Bytes line;
     while (decode_line(input, &line, error)) {
-        if (line.data[strspn(line.data, " \t")]) {
+        if (line.data[strspn(line.data, " \t")] ||
+            input_is_followed(input)) { /* whose writer awaits an answer */
             row->line = input_line_number(input);
             if (self->pattern)
                 return add_groups(self->pattern, line.data, row, error);
@@ -75,6 +76,18 @@ static bool has_extension(const Input *input, const char *extensions) {
     return g_regex_match_simple(pattern, name, G_REGEX_CASELESS, 0);
 }
 
+/* A header has several cells, all short, and no space after its commas. */
+static bool shows_table(const char *top, const char *const *marks) {
+    for (; *marks; marks++) {
+        g_autofree char *mark = g_regex_escape_string(*marks, -1);
+        g_autofree char *cell = g_strdup_printf("(^|[,;\\t|\uFEFF]) *\"?%s\"? *($|[,;\\t|])", mark);
+        g_autofree char *near_top = g_strdup_printf("\\A(.*\\R){0,6}?.*?%s", cell);
+        if (g_regex_match_simple(near_top, top, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0))
+            return true;
+    }
+    return g_regex_match_simple("\\A(?<cell>[^\\s,;|]+( [^\\s,;|]+){0,2})?([,;\\t|](?&cell))+\\R", top, 0, 0);
+}
+
 static ImportFormat guess_format(const Input *input, const Import *import, Bytes top) {
     g_autofree char *text = g_utf8_make_valid(top.data, (gssize)top.size);
     if (has_extension(input, "tsv|tab"))
@@ -88,7 +101,9 @@ static ImportFormat guess_format(const Input *input, const Import *import, Bytes
         return import->columns[1] ? IMPORT_CSV : IMPORT_LINES;
     /* Spreadsheets save tab-separated tables as .txt. */
     bool tabs_in_two_lines = g_regex_match_simple("\\S\\t[^\\r\\n]*[\\r\\n]+[^\\r\\n]*\\S\\t", text, 0, 0);
-    return has_extension(input, "txt|text") && !tabs_in_two_lines ? IMPORT_LINES : IMPORT_CSV;
+    bool may_be_lines = import->table_marks ? !import->has_header && !shows_table(text, import->table_marks)
+                                            : has_extension(input, "txt|text");
+    return may_be_lines && !tabs_in_two_lines ? IMPORT_LINES : IMPORT_CSV;
 }
 
 static bool holds_at(Bytes top, size_t offset, const char *mark) {
@@ -115,7 +130,7 @@ Decoder *import_decoder(Input *input, const Import *import, Header *header, GErr
     Bytes top;
     for (int i = 0; i < import->skip && input_line(input, &top, error); i++)
         continue;
-    if (*error || !input_peek(input, TOP_SIZE, &top, error))
+    if (*error || !input_glance(input, TOP_SIZE, &top, error))
         return NULL;
     if (!check_kind(input, top, error))
         return NULL;

@@ -24,6 +24,10 @@ typedef struct {
     const char *line_fallback; /* the encoding of such a line that is not UTF-8 */
     /* In a JSON document that starts with the first of these keys, they lead to the rows. */
     char **rows_path;
+    /* A file of no known type is plain lines, unless its top has one of these as a cell, or looks like a
+     * header. */
+    const char *const *table_marks;
+    bool keeps_json;    /* the cells of JSON Lines are JSON values, so that their types can be restored */
     bool flatten;       /* nested JSON becomes columns named "outer.inner" */
     bool has_header;    /* even if the first row looks like data */
     bool edited_stream; /* between tabs, cells are spelled as in a stream, unless the header is quoted */

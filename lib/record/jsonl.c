@@ -39,35 +39,26 @@ static bool read_entry(JsonDecoder *self, Input *input, Entry *entry, GError **e
     return true;
 }
 
-static char *value_text(const json_t *value) {
-    if (!value || json_is_null(value))
-        return g_strdup("");
-    if (json_is_string(value))
-        return g_strdup(json_string_value(value));
-    int flags = JSON_ENCODE_ANY | JSON_COMPACT;
-    if (json_is_real(value)) { /* 0.1 should not become 0.10000000000000001 */
-        g_autofree char *brief = json_dumps(value, (size_t)flags | JSON_REAL_PRECISION(15));
-        if (strtod(brief, NULL) == json_real_value(value))
-            return g_steal_pointer(&brief);
-    }
-    return json_dumps(value, (size_t)flags);
-}
-
 /* A list holds only scalars that are not empty; any other array stays JSON text, so nothing is lost. */
 static void add_value(Row *row, const json_t *value) {
     g_autoptr(GPtrArray) items = json_is_array(value) ? g_ptr_array_new_with_free_func(g_free) : NULL;
     bool list = items;
     for (size_t i = 0; list && i < json_array_size(value); i++) {
         const json_t *item = json_array_get(value, i);
-        char *text = value_text(item);
+        char *text = json_as_text(item);
         g_ptr_array_add(items, text);
         list = *text && !json_is_array(item) && !json_is_object(item);
     }
-    g_autofree char *text = list ? NULL : value_text(value);
+    g_autofree char *text = list ? NULL : json_as_text(value);
     if (list)
         row_add_texts(row, (const char *const *)items->pdata, items->len);
     else
         row_add_text(row, text);
+}
+
+static void add_spelled(Row *row, const json_t *value) {
+    g_autofree char *spelled = json_spell(value);
+    row_add_text(row, spelled);
 }
 
 static bool next_row(Decoder *decoder, Input *input, Row *row, GError **error) {
@@ -78,6 +69,7 @@ static bool next_row(Decoder *decoder, Input *input, Row *row, GError **error) {
     else if (!read_entry(self, input, &entry, error))
         return false;
     g_autoptr(json_t) object = entry.object;
+    decoder->has_read_ahead = self->replayed < self->sample->len;
     row->line = entry.line;
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
         if (names_find(row->header->names, json_object_iter_key(at)) < 0)
@@ -86,7 +78,8 @@ static bool next_row(Decoder *decoder, Input *input, Row *row, GError **error) {
                             "add it to the first, as null",
                             json_object_iter_key(at));
     for (int i = 0; i < header_width(row->header); i++)
-        add_value(row, json_object_get(object, header_name(row->header, i)));
+        (decoder->holds_json ? add_spelled : add_value)(row,
+                                                        json_object_get(object, header_name(row->header, i)));
     return true;
 }
 
@@ -121,7 +114,7 @@ static void add_keys(json_t *object, const Input *input, Header *header, GError 
 
 Decoder *jsonl_decoder(Input *input, const Import *import, Header *header, GError **error) {
     JsonDecoder *self = g_new0(JsonDecoder, 1);
-    *self = (JsonDecoder){.base = {next_row, clear},
+    *self = (JsonDecoder){.base = {next_row, clear, .has_read_ahead = true, .holds_json = import->keeps_json},
                           .sample = g_array_new(false, false, sizeof(Entry)),
                           .flatten = import->flatten};
     g_autoptr(Decoder) decoder = &self->base;
@@ -130,7 +123,7 @@ Decoder *jsonl_decoder(Input *input, const Import *import, Header *header, GErro
     for (guint i = 0; i < self->sample->len; i++)
         add_keys(g_array_index(self->sample, Entry, i).object, input, header, error);
     for (Entry entry; !*error && self->sample->len < SAMPLE_OBJECTS && self->bytes < SAMPLE_BYTES &&
-                      read_entry(self, input, &entry, error);) {
+                      !input_would_wait(input) && read_entry(self, input, &entry, error);) {
         g_array_append_val(self->sample, entry);
         add_keys(entry.object, input, header, error);
     }

@@ -34,7 +34,7 @@ bool decode_line(Input *input, Bytes *line, GError **error) {
 
 static Decoder *open_decoder(Input *input, const Import *import, Header *header, GError **error) {
     Bytes top;
-    if (!input_peek(input, strlen(BINARY_MAGIC), &top, error))
+    if (!input_glance(input, strlen(BINARY_MAGIC), &top, error))
         return NULL;
     bool binary = top.size && memcmp(top.data, BINARY_MAGIC, top.size) == 0;
     if (binary && (!import || import->edited_stream))
@@ -150,6 +150,14 @@ bool reader_next(Reader *reader, Row *row, GError **error) {
             break;
     }
     return false;
+}
+
+bool reader_would_wait(const Reader *reader) {
+    return reader->decoder && !reader->decoder->has_read_ahead && input_would_wait(reader->input);
+}
+
+bool reader_holds_json(const Reader *reader) {
+    return reader->decoder && reader->decoder->holds_json;
 }
 
 GPtrArray *reader_rest(Reader *reader, GError **error) {

@@ -22,11 +22,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
 const Header *reader_header(const Reader *reader);
 const char *reader_name(const Reader *reader);
 
+/* Whether each cell is a JSON value; see Import. */
+bool reader_holds_json(const Reader *reader);
+
 /* Finds a column that the caller cannot do without. */
 bool reader_column(const Reader *reader, const char *name, int *column, GError **error);
 
 /* False at the end, and on an error. The row refers to the reader's header. */
 bool reader_next(Reader *reader, Row *row, GError **error);
+
+/* Whether, with --line-buffered, the next row has yet to come. */
+bool reader_would_wait(const Reader *reader);
 
 /* All the remaining rows. */
 GPtrArray *reader_rest(Reader *reader, GError **error);

@@ -89,6 +89,10 @@ bool writer_flush(Writer *writer, GError **error) {
     return output_flush(writer->output, error);
 }
 
+bool writer_keep_up(Writer *writer, const Reader *reader, GError **error) {
+    return !reader_would_wait(reader) || writer_flush(writer, error);
+}
+
 bool writer_finish_all(Writer *const *writers, int count, GError **error) {
     for (int i = 0; i < count; i++) {
         if (writers[i]->encoder->end)

@@ -30,6 +30,9 @@ bool writer_write_texts(Writer *writer, const char *const *texts, GError **error
 /* Lets out the rows so far, for a reader that follows them. */
 bool writer_flush(Writer *writer, GError **error);
 
+/* The same, if `reader` is about to wait. */
+bool writer_keep_up(Writer *writer, const Reader *reader, GError **error);
+
 bool writer_finish(Writer *writer, GError **error);
 
 /* Shows the files only once all of them are on the disk. */

@@ -226,10 +226,6 @@ static bool take_step(Run *run, const Deck *deck, bool saves, GError **error) {
     return !run->plan->valid || !is_due || validate(run, rate, error);
 }
 
-static double now(void) {
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
-
 static bool take_steps(Run *run, Writer *log, GError **error) {
     const Plan *plan = run->plan;
     int first = (int)run->standing.steps, steps = plan_steps(plan), rows = corpus_count(plan->train);
@@ -238,17 +234,17 @@ static bool take_steps(Run *run, Writer *log, GError **error) {
         return false;
     g_auto(Deck) deck = {g_new(uint32_t, rows), -1, g_new(Sequence, MIN(plan->recipe.batch, rows)), 0};
     g_auto(Progress) progress = progress_start("steps", steps - first);
-    double saved = now();
+    double saved = seconds_now();
     for (int done = first; done < steps; done++) {
         guint written = run->history->len;
-        bool saves = done > first && now() - saved >= plan->checkpoint_seconds;
+        bool saves = done > first && seconds_now() - saved >= plan->checkpoint_seconds;
         deal(&deck, plan, done % plan->recipe.steps);
         if (!take_step(run, &deck, saves, error))
             return false;
         progress_clear(&progress);
         if (!history_write(log, run->history, written, plan->groups, error))
             return false;
-        saved = saves ? now() : saved;
+        saved = saves ? seconds_now() : saved;
         progress_advance(&progress, 1);
     }
     return true;
