@@ -1,6 +1,7 @@
 # make         build the programs into build/bin
 # make deps    install the Debian or Ubuntu packages
 # make demo    fetch GPT-2 and run the pipeline on the sample in fixtures/
+# make install also: uninstall, dist, deb
 # make test    also: test-sanitize, test-reference, lint, bench
 VERSION := 0.3.0
 BUILD ?= build
@@ -13,6 +14,7 @@ all:
 include mk/deps.mk
 include mk/build.mk
 include mk/check.mk
+include mk/install.mk
 
 demo: all
 	$(MAKE) -C pipelines agnews-8shot TRAIN='$(CURDIR)/fixtures/news/train.csv' TEST='$(CURDIR)/fixtures/news/test.csv' \

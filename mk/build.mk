@@ -20,7 +20,7 @@ UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 MANUALS := $(foreach page,$(patsubst %.in,%,$(notdir $(wildcard man/*))),\
 	$(BUILD)/share/man/man$(subst .,,$(suffix $(page)))/$(page))
 
-all: $(PROGRAMS) $(SCRIPTS) $(MANUALS) $(BUILD)/share/kict/tasks
+all: $(PROGRAMS) $(SCRIPTS) $(MANUALS) $(BUILD)/share/kict/tasks $(BUILD)/share/kict/pipelines
 
 $(OBJECTS): $(BUILD)/objects/%.o: %.c Makefile mk/build.mk | $(BUILD)/packages-found $(BUILD)/derived/schemas.inc
 	@mkdir -p $(@D)
@@ -50,6 +50,10 @@ $(SCRIPTS): $(BUILD)/bin/%: tools/%.sh Makefile
 $(BUILD)/share/kict/tasks:
 	@mkdir -p $(@D)
 	@ln -sfnr pipelines/tasks $@
+
+$(BUILD)/share/kict/pipelines:
+	@mkdir -p $(@D)
+	@ln -sfnr pipelines $@
 
 $(BUILD)/derived/schemas.inc: schemas/derive.awk $(SCHEMAS)
 	@mkdir -p $(@D)

@@ -30,7 +30,7 @@ bench: all $(filter $(BUILD)/%,$(PYTHON))
 	@for bench in $(BENCHES); do $(RUN_WITH_TOOLS) PYTHON='$(abspath $(PYTHON))' $$bench || exit; done
 
 C_FILES := $(wildcard lib/*/*.[ch] lib/*/*/*.[ch] tools/*.c tests/*/*.[ch])
-SHELL_FILES := .ci/run tests/run $(wildcard tools/*.sh pipelines/*.sh tests/*.ba* tests/*/*.ba* tests/*/*.sh)
+SHELL_FILES := .ci/run tests/run $(wildcard mk/*sh tools/*.sh pipelines/*.sh tests/*.ba* tests/*/*.ba* tests/*/*.sh)
 TIDIED := $(patsubst %.c,$(BUILD)/tidied/%,$(filter %.c,$(C_FILES)))
 
 lint: lint-format lint-shell lint-python lint-man $(TIDIED)

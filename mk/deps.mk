@@ -3,7 +3,7 @@ LIBRARIES := glib.h:libglib2.0-dev dnnl.h:libdnnl-dev jansson.h:libjansson-dev c
 	archive.h:libarchive-dev zlib.h:zlib1g-dev pcre2.h:libpcre2-dev xxhash.h:libxxhash-dev \
 	libxml/parser.h:libxml2-dev
 PACKAGES := gcc make pkg-config $(foreach library,$(LIBRARIES),$(lastword $(subst :, ,$(library)))) \
-	wordnet-base curl ca-certificates bats gnuplot-nox python3 time bzip2 lbzip2 xz-utils zstd
+	dpkg-dev git wordnet-base curl ca-certificates bats gnuplot-nox python3 time bzip2 lbzip2 xz-utils zstd
 LINT_PACKAGES := clang-format clang-tidy libomp-dev shellcheck mandoc python3-venv
 
 # Installs those of the packages $1 that are missing.

@@ -16,7 +16,10 @@
 include settings.mk
 
 BUILD ?= build
-TOOLS := $(shell cd .. && realpath -m -- $(call quote,$(BUILD)/bin))
+# Then this folder is PREFIX/share/kict/pipelines, and not the user's to write in.
+is_installed := $(if $(wildcard ../mk/build.mk),,yes)
+RUNS = $(if $(is_installed),$(KICT_CALLER),$(KICT_PIPELINES))/runs
+TOOLS := $(shell cd .. && realpath -m -- $(call quote,$(if $(is_installed),../../bin,$(BUILD)/bin)))
 RUNS_FOLDER := $(shell cd $(call quote,$(KICT_CALLER)) && realpath -m -- $(call quote,$(call typed,RUNS)))
 
 # Targets share their stages, so they run one after another. The stages of each may run side by side.
@@ -26,7 +29,7 @@ help:
 	@sed -n '1,/^$$/s/^# \?//p' Makefile
 
 tools:
-	@MAKEFLAGS= $(MAKE) --silent --no-print-directory -j"$$(nproc)" -C .. BUILD=$(call quote,$(BUILD)) all
+	$(if $(is_installed),,@MAKEFLAGS= $(MAKE) --silent --no-print-directory -j"$$(nproc)" -C .. BUILD=$(call quote,$(BUILD)) all)
 	+@mkdir -p $(call quote,$(RUNS_FOLDER))
 
 with_tools = export PATH=$(call quote,$(TOOLS):$(CURDIR):$(CURDIR)/show):"$$PATH"

@@ -64,7 +64,6 @@ WIKIDATA5M = https://zenodo.org/record/5546383/files/wikidata5m_transductive.tar
 ON =
 FILES =
 TASKS = $(KICT_PIPELINES)/tasks
-RUNS = $(KICT_PIPELINES)/runs
 
 # KPT++'s default MODEL, and the tasks that KPT gives longer texts, smaller batches and no frequency refinement.
 MASKED_MODEL := FacebookAI/roberta-base

@@ -68,3 +68,9 @@ damage() {
     refuses 1 'large.kb: is cut, damaged' kb-query --kb large.kb long
     refuses 1 'large.kb: is cut, damaged' entity-link --kb large.kb < <(tsv text long)
 }
+
+@test "a classifier of version 1 gives what it gave" {
+    ln -s "$FIXTURES/families/bert" bert
+    XDG_CACHE_HOME=$PWD kict-classify --load "$FIXTURES/formats/classifier-v1" --precision f32 "$FIXTURES/tickets/new.csv" >out.tsv
+    near "$(cells p:refund <out.tsv)" "$(cells p:refund <"$FIXTURES/formats/classifier-v1.tsv")" 1e-3
+}

@@ -78,3 +78,33 @@ END
     refuses 2 --max-tokens lm-embed --model "$FAMILIES/bert" --max-tokens 2
     refuses 2 --max-tokens lm-embed --model "$FAMILIES/bert" --max-tokens 261
 }
+
+@test "--split gives the mean of a long text's pieces, each with the prefix" {
+    embed=(lm-embed --model "$FAMILIES/bert" --precision f32)
+    pieces=$(tsv text 'a b c d' 'a e f g' | "${embed[@]}" | tail -n +2 | cut -f2 |
+        awk '{ for (i = 1; i <= NF; i++) sum[i] += $i / 2 } END { for (i = 1; i <= NF; i++) print sum[i] }' | paste -sd' ')
+    near "$(tsv text 'b c d e f g' | "${embed[@]}" --prefix 'a ' --max-tokens 7 --split | cells vector)" "$pieces" 1e-4
+}
+
+@test "every family has the openings of transformers" {
+    for family in "${CAUSAL[@]}" "${MASKED[@]}"; do
+        echo "$family"
+        near "$(lm-embed --model "$FAMILIES/$family" --column prompt --precision f32 --opening "$FAMILIES/rows.tsv" |
+            cells opening)" "$(grep "^$family"$'\t' "$FAMILIES/openings.tsv" | cut -f2)" 1e-3
+    done
+}
+
+@test "a journal gives back its vectors, but not those of other settings, and survives a cut" {
+    embed=(lm-embed --model "$FAMILIES/bert" --column prompt --precision f32 --opening "$FAMILIES/rows.tsv")
+    "${embed[@]}" --journal journal >first.tsv
+    "${embed[@]}" | cmp - first.tsv
+    cp journal whole
+    "${embed[@]}" --journal journal | cmp - first.tsv
+    cmp journal whole
+    truncate -s -5 journal
+    near "$("${embed[@]}" --journal journal | cells vector)" "$(cells vector <first.tsv)" 1e-5
+    equal "$(wc -c <journal)" "$(wc -c <whole)"
+    "${embed[@]}" --journal journal --prefix 'a ' | cmp - <("${embed[@]}" --prefix 'a ')
+    refuses 1 'some other file' "${embed[@]}" --journal first.tsv
+    "${embed[@]}" | cmp - first.tsv
+}

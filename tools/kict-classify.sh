@@ -285,7 +285,7 @@ destination=$(realpath -m -- "${given[save]:-.}")
 open_work "$@"
 trap close_work EXIT
 check_destinations
-[[ ${settings[kind]} == tuned ]] && has load || say "the model is ${settings[model]}"
+[[ ${settings[kind]} == tuned && -v given[load] ]] || say "the model is ${settings[model]}"
 eval "$pipeline"
 ! has save || save
 resumable=false
