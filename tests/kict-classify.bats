@@ -72,6 +72,7 @@ converse() {
     [[ ! -e kict-work ]]
     bash pipeline | cmp - <(classify "${call[@]}")
     [[ ! -e x && ! -e y ]]
+    kict-classify --load kict-work/classifier --precision f32 "$ROWS" | cmp - <(bash pipeline)
 }
 
 @test "a kept classifier gives each row what the saving run did, alone or on a pipe" {
@@ -119,6 +120,8 @@ converse() {
 @test "a wrong call is refused before any work" {
     refuses 2 '--load excludes --fast' kict-classify --load x --fast
     refuses 2 '--tune excludes --labels' kict-classify --tune --labels a,b "$ROWS"
+    cp "$EXAMPLES" mine.csv
+    refuses 2 'would overwrite the examples' kict-classify --examples mine.csv "$ROWS" -o ./mine.csv
     refuses 2 'name one file' kict-classify a.csv b.csv
     refuses 2 '--text needs a value' kict-classify --text
     refuses 2 'cannot write a .xlsx' kict-classify --labels a,b "$ROWS" -o out.xlsx

@@ -39,6 +39,21 @@ predicted() {
     equal "$(sheet-read --text Subject,body both.csv | sed -n 2p | cut -f1)" 'a box is lost\nit never came here'
 }
 
+@test "a column that only might be the text or the label is never taken" {
+    tsv column message >chosen.tsv
+    printf '%s\n' ticket,status 1,open 2,closed >status.csv
+    refuses 1 "has no column 'message'" sheet-read --like chosen.tsv status.csv
+    printf '%s\n' ticket 101 102 >ids.csv
+    refuses 1 "has no column 'message'" sheet-read --like chosen.tsv ids.csv
+    printf '%s\n' guest,feedback 'the one in room 4,Too slow' 'the two upstairs,Really great' >short.csv
+    refuses 1 'guest, feedback; name one' sheet-read short.csv
+    echo 'one more text' >rows.txt
+    printf '%s\n' text,team,priority one,post,high two,money,high three,shop,low >single.csv
+    refuses 1 'team, priority; name one' sheet-read --evidence out --examples single.csv rows.txt
+    printf '%s\n' text,label,team one,inbox,post two,inbox,money three,starred, >mail.csv
+    refuses 1 'label, team; name one' sheet-read --evidence out mail.csv
+}
+
 @test "a class has its commonest spelling, a name in plain words, and each example once" {
     printf '%s\n' text,label 'one,Card_Arrival' 'two,card_arrival ' 'two,card_arrival' ',topUp' 'three,topUp' >in.csv
     sheet-read --evidence evidence.tsv in.csv >/dev/null
@@ -71,6 +86,8 @@ predicted() {
 
 @test "a pipe holds a table if it shows a header, and otherwise lines" {
     equal "$(printf 'Well, it broke\nagain\n' | sheet-read | cells text)" 'Well, it broke again'
+    equal "$(printf 'Hi,need refund\nPlease call, text, or email me\n' | sheet-read | wc -l)" 3
+    equal "$(printf 'text\none\n""\n\ntwo\n' | sheet-read | cells text)" 'one  two'
     equal "$(printf 'Export\n\nid;Text\n1;it broke\n' | sheet-read | cells text)" 'it broke'
     equal "$(printf 'id,message\n1,it broke\n' | sheet-read | cells text)" 'it broke'
     equal "$(printf 'body\nit broke\n' | sheet-read --text body | cells text)" 'it broke'
@@ -102,6 +119,12 @@ predicted() {
     printf '%s\n' text,prediction,p:old,note one,x,1,y >in.csv
     refuses 1 "already has a column 'prediction'" sheet-read in.csv
     equal "$(sheet-read --replace in.csv | predicted | sheet-write | head -n 1)" "$(tsv 'text|note|prediction|confidence|p:a|p:b')"
+}
+
+@test "what sheet-write wrote as TSV is read back as it was" {
+    printf '%s\n' id,text '1,"C:\new' 'line"' | sheet-read | predicted | sheet-write -o first.tsv
+    sheet-read --replace first.tsv | predicted | sheet-write | cmp - first.tsv
+    printf '%s\n' text,confidence one,high | refuses 1 "'confidence'; rename it" sheet-read --replace
 }
 
 @test "a wrong call, or a label with too many values, is refused" {

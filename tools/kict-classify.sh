@@ -53,6 +53,7 @@ die() {
 read_options() {
     local name
     while (($#)); do
+        [[ ! $1 =~ ^--(fast|tune|show|replace|header)= ]] || die "${1%%=*} takes no value" 2
         [[ $1 != --*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
         [[ $1 != -o ]] || set -- --output "${@:2}"
         name=${1#--}
@@ -87,7 +88,11 @@ excludes() {
 
 check_options() {
     ((${#files[@]} < 2)) || die 'name one file to label, and the examples with --examples' 2
-    ((${#files[@]})) || [[ ! -t 0 ]] || has load || has examples || has labels || die 'name a file to label; see kict-classify --help' 2
+    if ((${#files[@]} == 0)) && [[ -c /dev/stdin ]] && ! has load; then # nothing is piped in
+        [[ -v given[save] && -v given[examples] ]] || die 'name a file to label; see kict-classify --help' 2
+        files=("${given[examples]}")
+    fi
+    [[ ! ${given[output]:-} -ef ${given[examples]:-} ]] || die '-o would overwrite the examples; name another file' 2
     excludes load examples labels label fast tune model save
     excludes fast tune model
     excludes tune labels
@@ -171,7 +176,17 @@ lm-train --model "\$model" --objective verbalizer --verbalizer "\$work/refined.t
 END
 }
 
-# write_labelling SOURCE LIVE
+# A model from the hub is pinned, since a later revision would give other vectors.
+write_settings() {
+    local lines=() revision=' "revision=${model##*/}"'
+    for name in format kind model prefix template; do
+        [[ ! -v settings[$name] ]] || lines+=("$name=${settings[$name]}")
+    done
+    [[ ! -d ${settings[model]} ]] || revision=''
+    echo "printf '%s\\n'$(quoted "${lines[@]}")$revision >\"\$kept/settings\""
+}
+
+# write_labelling SOURCE LIVE FILE: the rows come from the command SOURCE, with the option LIVE, or else from FILE.
 write_labelling() {
     if [[ ${settings[kind]} == fitted ]]; then
         ! has load || write_embedder "$2"
@@ -194,6 +209,7 @@ write_pipeline() {
         echo 'kept=$work/classifier && mkdir -p "$kept"'
         echo "$read$file --chosen \"\$kept/columns.tsv\" --evidence \"\$work/evidence.tsv\" -o \"\$work/rows.tsv\""
         if has tune; then write_tuning; else write_fitting; fi
+        write_settings
     else
         echo "kept=$(quoted "$(realpath -- "${given[load]}")" | cut -c2-)"
         read+=' --like "$kept/columns.tsv"'
@@ -213,6 +229,7 @@ is_live() {
 # Only a classifier, with nothing added to it, may be replaced.
 check_saving() {
     [[ -w $(dirname -- "$1") ]] || die "$1: cannot be made, as its folder is missing or not writable"
+    [[ ! $1 -ef . ]] || die '--save takes a folder other than this one' 2
     [[ ! -e $1 || (-d $1 && -z $(ls -A -- "$1")) ]] ||
         [[ -f $1/settings && -f $1/columns.tsv && -z $(find "$1/" -mindepth 1 -maxdepth 1 -regextype egrep \
             ! -regex '.*/(settings|columns.tsv|classifier.bin|task.ini|model)') ]] ||
@@ -232,12 +249,7 @@ check_destinations() {
     ! has save || [[ $(realpath -m -- "$output") != "$destination"/* ]] || die '-o must lie outside the folder of --save' 2
 }
 
-# The model is pinned, since a later revision would give other vectors.
 save() {
-    [[ -d ${settings[model]} ]] || settings[revision]=${model##*/}
-    for name in format kind model revision prefix template; do
-        [[ ! -v settings[$name] ]] || printf '%s=%s\n' "$name" "${settings[$name]}"
-    done >"$work/classifier/settings"
     check_saving "$destination"
     draft=$(mktemp -d "$destination.XXXXXX")
     mv "$work/classifier" "$draft/new"
@@ -255,6 +267,7 @@ open_work() {
         [[ ! -s $work/journal ]] || say 'resuming the run that was stopped'
         resumable=true
     else
+        is_live || [[ ! -d $work ]] || say 'the same command is running already, so this run cannot be resumed'
         work=$(mktemp -d)
     fi
 }
@@ -272,13 +285,14 @@ close_work() {
 }
 
 declare -A given=() settings=()
-files=() resumable=false model=''
+files=() resumable=false
 read_options "$@"
 check_options
 if has load; then read_settings; else choose_settings; fi
 pipeline=$(write_pipeline)
 if has show; then
     printf '%s\n' '#!/usr/bin/env bash' 'set -euo pipefail' 'work=kict-work && mkdir -p "$work"' "$pipeline"
+    ! has save || echo "cp -rT \"\$kept\" --$(quoted "${given[save]}")"
     exit
 fi
 destination=$(realpath -m -- "${given[save]:-.}")

@@ -41,7 +41,9 @@ static bool run(const Call *call, GError **error) {
     g_autoptr(Rule) rule = plain_centres ? fit_centres(evidence) : fit_rule(evidence, &verdict);
     if (!cpu->check(error))
         return false;
-    if (!plain_centres)
+    if (!plain_centres && evidence->examples == 0)
+        note("without examples, the accuracy cannot be told");
+    else if (!plain_centres)
         report(verdict);
     return rule_write(rule, call, error);
 }

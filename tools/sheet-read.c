@@ -60,8 +60,19 @@ static bool find_text(Table *table, const Names *preferred, GError **error) {
     if (!table->text && !*error && preferred)
         table->text = columns_named(table->sheet, names_all(preferred), error);
     if (!table->text && !*error)
-        table->text = columns_find_text(table->sheet, table->label, error);
+        table->text = columns_find_text(table->sheet, table->label,
+                                        preferred ? names_get(preferred, 0) : text_list, error);
     return table->text;
+}
+
+/* What both files share. */
+static Import for_sheet(Import import, const char *header_advice) {
+    static char *label[] = {"label", NULL}, *results[] = {"prediction", "confidence", NULL};
+    import.header_names = label;
+    import.stream_names = results;
+    import.header_advice = header_advice;
+    import.keeps_json = import.keeps_empty_cell = true;
+    return import;
 }
 
 /* --text may suit only one of the two files, and the other's text is then found without it. */
@@ -109,14 +120,16 @@ static bool open_rows(const Call *call, Import import, Table *rows, const Table 
 }
 
 static bool open_examples(Table *examples, GError **error) {
-    Import import = {.encoding = examples_encoding ?: given.encoding, .keeps_json = true};
+    Import import =
+        for_sheet((Import){.encoding = examples_encoding ?: given.encoding, .has_header = given.has_header},
+                  "give the examples a header, or pass --header if it is one");
     examples->sheet = sheet_open(examples_path, &import, false, error);
     return examples->sheet && find_named_label(examples, error) && find_text(examples, NULL, error);
 }
 
 static bool settle_label(Table *examples, const Table *rows, GError **error) {
     const Sheet *sheet = examples->sheet;
-    if (examples->label < 0 && !columns_find_label(sheet, examples->text, rows->sheet, &examples->label, error))
+    if (!label_name && !columns_find_label(sheet, examples->text, rows->sheet, &examples->label, error))
         return false;
     const char *name = header_name(sheet_header(sheet), examples->label);
     if (names_find(examples->text, name) >= 0)
@@ -146,10 +159,14 @@ static void report_columns(const Table *table) {
 }
 
 /* A file that is to be labelled has gaps, so if none of its labels is empty, the placeholders are those. */
+static bool has_placeholder_gaps(const Table *rows) {
+    const ColumnTally *labels = rows->label < 0 ? NULL : &rows->sheet->tallies[rows->label];
+    return labels && labels->placeholders && labels->filled == rows->sheet->rows;
+}
+
 static void collect(Collector *collector, const Table *table, Row *row, const char *text, bool is_to_label) {
     g_autofree char *label = table->label < 0 ? g_strdup("") : sheet_cell(table->sheet, row, table->label);
-    bool is_gap = !*label || (is_to_label && is_placeholder(label) &&
-                              table->sheet->tallies[table->label].filled == table->sheet->rows);
+    bool is_gap = !*label || (is_to_label && has_placeholder_gaps(table) && is_placeholder(label));
     if (*text && is_gap)
         collector_add_unlabelled(collector, text);
     else if (*text)
@@ -170,18 +187,24 @@ static bool read_examples(const Table *examples, Collector *collector, GError **
 }
 
 static Writer *start_rows(const Call *call, const Sheet *sheet, GError **error) {
-    g_autoptr(Names) columns = names_new();
+    const Header *header = sheet_header(sheet);
+    g_autoptr(Names) columns = names_new(), results = names_new();
     names_add(columns, "text");
-    for (const char *const *name = names_all(sheet_header(sheet)->names); *name; name++) {
-        g_autofree char *own = g_strconcat(sheet->holds_json ? JSON_PREFIX : OWN_PREFIX, *name, NULL);
-        if (!is_result_column(*name)) {
+    for (int column = 0; column < header_width(header); column++) {
+        const char *name = header_name(header, column);
+        g_autofree char *own = g_strconcat(sheet->holds_json ? JSON_PREFIX : OWN_PREFIX, name, NULL);
+        if (is_result_column(header, column))
+            names_add(results, name);
+        else if (g_str_equal(name, "confidence"))
+            fail(error, "%s: already has a column 'confidence'; rename it", sheet->name);
+        else
             names_add(columns, own);
-        } else if (!replaces) {
-            fail(error, "%s: already has a column '%s'; rename it, or pass --replace", sheet->name, *name);
-            return NULL;
-        }
     }
-    return writer_start(call, NULL, names_all(columns), error);
+    g_autofree char *listing = names_listing(results);
+    if (*listing && !replaces && !*error)
+        fail(error, "%s: already has a column 'prediction'; rename it, or pass --replace to lose: %s",
+             sheet->name, listing);
+    return *error ? NULL : writer_start(call, NULL, names_all(columns), error);
 }
 
 static bool copy_rows(const Table *rows, Writer *writer, Collector *collector, GError **error) {
@@ -194,7 +217,7 @@ static bool copy_rows(const Table *rows, Writer *writer, Collector *collector, G
         row_clear(out);
         row_add_text(out, text);
         for (int column = 0; column < row_width(in); column++)
-            if (!is_result_column(header_name(in->header, column)))
+            if (!is_result_column(in->header, column))
                 row_add_cell(out, in, column);
         if (!writer_write(writer, out, error))
             return false;
@@ -227,7 +250,7 @@ static bool run(const Call *call, GError **error) {
     Import import;
     if (!check_call(call, error) || !import_from_options(&given, &import, error))
         return false;
-    import.keeps_json = true;
+    import = for_sheet(import, "pass --columns with names or --format lines, or --header if it is one");
     g_autoptr(Collector) collector = collector_new(call->seed);
     g_auto(Table) rows = {.label = -1}, apart = {.label = -1};
     Table *examples = examples_path ? &apart : &rows;
@@ -238,6 +261,8 @@ static bool run(const Call *call, GError **error) {
     if (examples_path)
         report_columns(&apart);
     report_columns(&rows);
+    if (has_placeholder_gaps(&rows))
+        note("%s: labels such as NA and ? count as empty", rows.sheet->name);
     return (!examples_path || read_examples(&apart, collector, error)) &&
            write_all(call, &rows, examples, collector, error);
 }

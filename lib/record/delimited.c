@@ -15,6 +15,7 @@ typedef struct {
     int64_t line; /* where the splitter's row began */
     int64_t blank_rows;
     bool spelled; /* the cells hold a stream's escapes */
+    bool keeps_empty_cell;
 } DelimitedDecoder;
 
 static bool split_row(DelimitedDecoder *self, Input *input, GError **error) {
@@ -35,9 +36,13 @@ static bool split_row(DelimitedDecoder *self, Input *input, GError **error) {
 }
 
 static bool split_filled_row(DelimitedDecoder *self, Input *input, GError **error) {
-    for (; split_row(self, input, error); self->blank_rows++)
-        if (splitter_extent(&self->splitter))
+    for (GPtrArray *cells = self->splitter.cells; split_row(self, input, error); self->blank_rows++) {
+        if (self->keeps_empty_cell && cells->len == 0 &&
+            input_is_followed(input)) /* its writer awaits an answer */
+            g_ptr_array_add(cells, g_strdup(""));
+        if (splitter_extent(&self->splitter) || (self->keeps_empty_cell && cells->len == 1))
             return true;
+    }
     return false;
 }
 
@@ -137,10 +142,13 @@ static bool name_columns(DelimitedDecoder *self, Input *input, Import import, Di
                          GError **error) {
     g_autofree char **cells = g_new0(char *, self->splitter.cells->len + 1);
     memcpy(cells, self->splitter.cells->pdata, splitter_extent(&self->splitter) * sizeof *cells);
-    if (!import.columns && !import.has_header && (dialect.echoed || looks_like_data(&self->splitter)))
-        return fail_at(error, input_name(input), self->line,
-                       "the first row looks like data, not a header; pass --columns with names, --task or "
-                       "--format lines, or --header if it is one");
+    if (!import.columns && !import.has_header && !holds_all(cells, import.header_names) &&
+        (dialect.echoed || looks_like_data(&self->splitter)))
+        return fail_at(error, input_name(input), self->line, "the first row looks like data, not a header; %s",
+                       import.header_advice
+                           ?: "pass --columns with names, --task or --format lines, or --header if it is one");
+    self->spelled = (import.edited_stream || holds_all(cells, import.stream_names)) &&
+                    dialect.separator == '\t' && !dialect.quoted;
     if (!holds_all(cells, import.other_header))
         import.other_header = NULL;
     if (!import.columns || import.has_header || import.other_header || holds_all(cells, import.columns) ||
@@ -159,7 +167,6 @@ Decoder *delimited_decoder(Input *input, const Import *import, Header *header, G
         return NULL;
     DelimitedDecoder *self = g_new0(DelimitedDecoder, 1);
     self->base = (Decoder){.next = next_row, .clear = clear};
-    self->spelled = import->edited_stream && dialect.separator == '\t' && !dialect.quoted;
     splitter_init(&self->splitter, dialect);
     g_autoptr(Decoder) decoder = &self->base;
     for (int i = 0; i <= dialect.titles; i++) {
@@ -171,5 +178,8 @@ Decoder *delimited_decoder(Input *input, const Import *import, Header *header, G
         if (i < dialect.titles)
             note("%s:%" G_GINT64_FORMAT ": skipped as a title above the table", input_name(input), self->line);
     }
-    return name_columns(self, input, *import, dialect, header, error) ? g_steal_pointer(&decoder) : NULL;
+    if (!name_columns(self, input, *import, dialect, header, error))
+        return NULL;
+    self->keeps_empty_cell = import->keeps_empty_cell && header_width(header) == 1;
+    return g_steal_pointer(&decoder);
 }

@@ -1,7 +1,7 @@
 /* Picks the decoder of an outside file, and reads plain lines. */
 #include "record/codec.h"
 
-enum { TOP_SIZE = 4096 };
+enum { TOP_SIZE = 4096, HEADER_WITHIN = 7 };
 
 typedef struct {
     Decoder base;
@@ -76,16 +76,30 @@ static bool has_extension(const Input *input, const char *extensions) {
     return g_regex_match_simple(pattern, name, G_REGEX_CASELESS, 0);
 }
 
-/* A header has several cells, all short, and no space after its commas. */
+/* Prose has a space after its commas, and so a header that has them is taken only if its names are single
+ * words. */
+#define WORD "[^\\s,;|]+"
+#define SHORT_CELL WORD "(?: " WORD "){0,3}"
+#define SEPARATOR "[,;\\t|]"
+#define HEADER_LINE                                                                                            \
+    "^(?:" SHORT_CELL "(?:" SEPARATOR "+" SHORT_CELL ")*|" WORD "(?:" SEPARATOR " *" WORD ")*)" SEPARATOR "*$"
+#define PLAIN_HEADER "^(?:" WORD SEPARATOR WORD "|" SHORT_CELL "(?:" SEPARATOR SHORT_CELL "){2,})$"
+
+/* Whether the first line can only be a header, or one near it is a header with one of the marks. */
 static bool shows_table(const char *top, const char *const *marks) {
-    for (; *marks; marks++) {
-        g_autofree char *mark = g_regex_escape_string(*marks, -1);
-        g_autofree char *cell = g_strdup_printf("(^|[,;\\t|\uFEFF]) *\"?%s\"? *($|[,;\\t|])", mark);
-        g_autofree char *near_top = g_strdup_printf("\\A(.*\\R){0,6}?.*?%s", cell);
-        if (g_regex_match_simple(near_top, top, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0))
-            return true;
+    g_autoptr(Names) wanted = names_new();
+    for (; *marks; marks++)
+        names_add(wanted, *marks);
+    g_auto(GStrv) lines =
+        g_regex_split_simple("\\R", top + (g_str_has_prefix(top, "\uFEFF") ? strlen("\uFEFF") : 0), 0, 0);
+    bool shows = lines[0] && g_regex_match_simple(PLAIN_HEADER, lines[0], 0, 0);
+    for (int i = 0; !shows && i < HEADER_WITHIN && lines[i]; i++) {
+        g_auto(GStrv) cells = g_strsplit_set(lines[i], ",;\t|\"", -1);
+        for (char **cell = cells; *cell; cell++)
+            shows |=
+                names_find_loosely(wanted, *cell) >= 0 && g_regex_match_simple(HEADER_LINE, lines[i], 0, 0);
     }
-    return g_regex_match_simple("\\A(?<cell>[^\\s,;|]+( [^\\s,;|]+){0,2})?([,;\\t|](?&cell))+\\R", top, 0, 0);
+    return shows;
 }
 
 static ImportFormat guess_format(const Input *input, const Import *import, Bytes top) {

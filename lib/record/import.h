@@ -27,6 +27,10 @@ typedef struct {
     /* A file of no known type is plain lines, unless its top has one of these as a cell, or looks like a
      * header. */
     const char *const *table_marks;
+    /* A tab-separated file whose header holds all of these is spelled as a stream. */
+    char **stream_names;
+    const char *header_advice; /* what to do if the first row looks like data */
+    bool keeps_empty_cell;     /* in a table of one column, "" is a row */
     bool keeps_json;    /* the cells of JSON Lines are JSON values, so that their types can be restored */
     bool flatten;       /* nested JSON becomes columns named "outer.inner" */
     bool has_header;    /* even if the first row looks like data */

@@ -10,7 +10,8 @@
 static bool looks_like_formula(const char *text) {
     float number;
     const char *first = text + strspn(text, " \t\r\n");
-    return *first && strchr("=+-@", *first) && !(unspell_float(text, &number) && isfinite(number));
+    return *first && strchr("=+-@", *first) && !g_str_equal(text, "-") &&
+           !(unspell_float(text, &number) && isfinite(number));
 }
 
 static void append_csv_cell(GString *out, const char *text, bool last) {

@@ -42,7 +42,10 @@ int collector_class_count(const Collector *collector) {
 }
 
 static Class *use_label(Collector *collector, const char *label) {
-    int number = names_add_loosely(collector->labels, label);
+    /* pandas writes whole numbers so once their column has a gap. */
+    bool is_padded = g_str_has_suffix(label, ".0") && g_ascii_isdigit(*label);
+    g_autofree char *key = g_strndup(label, strlen(label) - (is_padded ? strlen(".0") : 0));
+    int number = names_add_loosely(collector->labels, key);
     if (number == collector_class_count(collector))
         g_array_append_vals(collector->classes,
                             &(Class){names_new(), names_new(), g_array_new(false, true, sizeof(int))}, 1);

@@ -2,11 +2,18 @@
 
 #include "record/writer.h"
 
-/* A cell of prose has so many words on average. */
-enum { PROSE_WORDS = 3 };
+/* A cell of prose has so many words on average. Among so few examples, no class need come twice. */
+enum { PROSE_WORDS = 3, FEW_EXAMPLES = 12 };
 
-bool is_result_column(const char *name) {
-    return g_str_equal(name, "prediction") || g_str_equal(name, "confidence") || g_str_has_prefix(name, "p:");
+/* The text has so many times the words of any other column. */
+static const double CLEAR_LEAD = 2.5;
+
+bool is_result_column(const Header *header, int column) {
+    int prediction = names_find(header->names, "prediction");
+    const char *name = header_name(header, column);
+    return prediction >= 0 &&
+           (column == prediction ||
+            (column > prediction && (g_str_equal(name, "confidence") || g_str_has_prefix(name, "p:"))));
 }
 
 Names *columns_named(const Sheet *sheet, const char *const *names, GError **error) {
@@ -40,12 +47,15 @@ typedef struct {
 
 typedef bool Test(Candidate candidate);
 
+static Candidate candidate_of(const Sheet *sheet, const Sheet *rows, const char *name) {
+    return (Candidate){sheet, rows, name, sheet->tallies[names_find(sheet_header(sheet)->names, name)]};
+}
+
 /* The columns among `names` that pass. */
 static Names *passing(const Names *names, Test *test, const Sheet *sheet, const Sheet *rows) {
     Names *passed = names_new();
     for (const char *const *name = names_all(names); *name; name++)
-        if (test(
-                (Candidate){sheet, rows, *name, sheet->tallies[names_find(sheet_header(sheet)->names, *name)]}))
+        if (test(candidate_of(sheet, rows, *name)))
             names_add(passed, *name);
     return passed;
 }
@@ -63,7 +73,8 @@ static Names *all_but(const Sheet *sheet, int column, const Names *others) {
     Names *names = names_new();
     for (int i = 0; i < header_width(sheet_header(sheet)); i++) {
         const char *name = header_name(sheet_header(sheet), i);
-        if (i != column && !is_result_column(name) && !(others && names_find(others, name) >= 0))
+        if (i != column && !is_result_column(sheet_header(sheet), i) &&
+            !(others && names_find(others, name) >= 0))
             names_add(names, name);
     }
     return names;
@@ -73,8 +84,12 @@ static bool has_words(Candidate c) {
     return c.tally.words > 0;
 }
 
+static bool is_mostly_filled(Candidate c) {
+    return 2 * c.tally.filled > c.sheet->rows;
+}
+
 static bool is_prose(Candidate c) {
-    return c.tally.words >= PROSE_WORDS * (double)c.tally.filled;
+    return is_mostly_filled(c) && c.tally.words >= PROSE_WORDS * (double)c.tally.filled;
 }
 
 static bool seldom_repeats(Candidate c) {
@@ -82,24 +97,52 @@ static bool seldom_repeats(Candidate c) {
     return distinct > MOST_CLASSES || 2 * distinct > c.tally.filled;
 }
 
-Names *columns_find_text(const Sheet *sheet, int label, GError **error) {
+static bool names_no_sender(Candidate c) {
+    return !g_regex_match_simple("^(from|customer|client|author|user|sender)([ _]?name)?$", c.name,
+                                 G_REGEX_CASELESS, 0);
+}
+
+/* Keeps the columns of prose, unless there is just one and another comes near it. */
+static void prefer_clear_leader(Names **names, const Sheet *sheet) {
+    g_autoptr(Names) prose = passing(*names, is_prose, sheet, NULL);
+    bool leads = names_count(prose) == 1;
+    for (const char *const *name = names_all(*names); leads && *name; name++)
+        leads = names_find(prose, *name) >= 0 || CLEAR_LEAD * candidate_of(sheet, NULL, *name).tally.words <=
+                                                     candidate_of(sheet, NULL, names_get(prose, 0)).tally.words;
+    if (leads || names_count(prose) > 1)
+        prefer(names, is_prose, sheet, NULL);
+}
+
+/* Whether the one candidate that is left may be taken. In place of a column that was expected, it must be
+ * prose. */
+static bool is_plausible(const Sheet *sheet, const char *name, bool replaces_expected) {
+    bool is_alone = header_width(sheet_header(sheet)) == 1;
+    if (!sheet->tallies)
+        return is_alone || !replaces_expected;
+    Candidate c = candidate_of(sheet, NULL, name);
+    return c.tally.filled == 0 || (replaces_expected && !is_alone ? is_prose(c) : has_words(c));
+}
+
+Names *columns_find_text(const Sheet *sheet, int label, const char *expected, GError **error) {
     g_autoptr(Names) names = all_but(sheet, label, NULL);
     int named = names_find_loosely(names, "text");
     if (named >= 0)
         return columns_named(sheet, COLUMNS(names_get(names, named)), error);
     if (sheet->tallies) {
         prefer(&names, has_words, sheet, NULL);
-        prefer(&names, is_prose, sheet, NULL);
+        prefer(&names, names_no_sender, sheet, NULL);
         prefer(&names, seldom_repeats, sheet, NULL);
+        prefer_clear_leader(&names, sheet);
     }
-    if (names_count(names) == 1)
+    if (names_count(names) == 1 && is_plausible(sheet, names_get(names, 0), expected))
         return g_steal_pointer(&names);
-    g_autofree char *listing = names_listing(names);
-    if (*listing)
+    g_autofree char *listing = names_listing(names_count(names) > 1 ? names : sheet_header(sheet)->names);
+    if (names_count(names) > 1)
         fail(error, "%s: the text may be in any of these columns: %s; name one or several with --text",
              sheet->name, listing);
     else
-        fail(error, "%s: has no column for the text", sheet->name);
+        fail(error, "%s: has no column '%s', and none that looks like it among: %s; name one with --text",
+             sheet->name, expected ?: "text", listing);
     return NULL;
 }
 
@@ -112,16 +155,28 @@ static bool has_gaps(Candidate c) {
     return c.tally.filled - c.tally.placeholders < c.sheet->rows;
 }
 
+static bool is_named_label(Candidate c) {
+    return g_ascii_strcasecmp(c.name, "label") == 0;
+}
+
 /* Numbers that never repeat are more likely ids or dates. */
 static bool may_be_label(Candidate c) {
     int distinct = names_count(c.tally.values);
-    return distinct >= 2 && distinct <= MOST_CLASSES && (repeats(c) || has_words(c) || has_gaps(c)) &&
-           (c.sheet != c.rows || has_gaps(c));
+    return is_named_label(c) ||
+           (distinct >= 2 && distinct <= MOST_CLASSES && (repeats(c) || has_words(c) || has_gaps(c)) &&
+            (c.sheet != c.rows || has_gaps(c)));
 }
 
+static bool looks_like_classes(Candidate c) {
+    return repeats(c) ||
+           (c.tally.filled <= FEW_EXAMPLES && c.tally.words < PROSE_WORDS * (double)c.tally.filled);
+}
+
+/* In a file that is to be labelled, a column that is nearly full may have come with it. */
 static bool has_usual_name(Candidate c) {
-    return g_regex_match_simple("^(labels?|class|category|intent|sentiment|topic)$", c.name, G_REGEX_CASELESS,
-                                0);
+    return g_regex_match_simple("^(labels|class|category|intent|sentiment|topic)$", c.name, G_REGEX_CASELESS,
+                                0) &&
+           (c.sheet != c.rows || !is_mostly_filled(c));
 }
 
 static bool is_wanted(Candidate c) {
@@ -131,9 +186,14 @@ static bool is_wanted(Candidate c) {
 
 bool columns_find_label(const Sheet *examples, const Names *text, const Sheet *rows, int *label,
                         GError **error) {
+    const Names *all = sheet_header(examples)->names;
+    *label = names_find_loosely(all, "label");
+    if (*label >= 0 && (examples != rows || has_gaps(candidate_of(examples, rows, names_get(all, *label)))))
+        return true;
     g_autoptr(Names) others = all_but(examples, -1, text);
     g_autoptr(Names) names = passing(others, may_be_label, examples, rows);
-    prefer(&names, repeats, examples, rows);
+    prefer(&names, looks_like_classes, examples, rows);
+    prefer(&names, names_no_sender, examples, rows);
     prefer(&names, is_wanted, examples, rows);
     prefer(&names, has_usual_name, examples, rows);
     g_autofree char *listing = names_listing(names);
@@ -146,6 +206,6 @@ bool columns_find_label(const Sheet *examples, const Names *text, const Sheet *r
             examples == rows
                 ? "a label that is partly filled in; name one with --label, or give --examples or --labels"
                 : "a label with two classes or more; name one with --label");
-    *label = names_find(sheet_header(examples)->names, names_get(names, 0));
+    *label = names_find(all, names_get(names, 0));
     return true;
 }

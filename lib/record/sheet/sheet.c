@@ -27,7 +27,7 @@ char *sheet_text(const Sheet *sheet, Row *row, const Names *columns) {
 }
 
 bool is_placeholder(const char *cell) {
-    return g_strv_contains(COLUMNS("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "-"), cell);
+    return g_strv_contains(COLUMNS("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?"), cell);
 }
 
 /* Scripts without spaces have about two characters to the word. */
