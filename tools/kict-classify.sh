@@ -152,7 +152,8 @@ write_fitting() {
     echo "\"\${embed[@]}\" \"\$work/evidence.tsv\" | label-fit$(passed threads) --binary -o \"\$kept/classifier.bin\""
 }
 
-# KPT++, with half of the examples to train on, and the other half to choose the epoch and the threshold.
+# KPT++, with half of the examples to train on, and the other half to choose the epoch and the threshold. The
+# paper's batch would leave so few rows only five steps.
 write_tuning() {
     write_model
     cat <<END
@@ -172,7 +173,7 @@ examples=\$(having example | wc -l) classes=\$(having name | wc -l)
 ((examples >= 2 * classes - 1)) || { echo 'kict-classify: --tune needs two examples for each class' >&2 && exit 1; }
 having example | "\${prompts[@]}" | rec-sample -n \$((examples / 2)) --balanced$(passed seed) --rest "\$work/valid.tsv" -o "\$work/train.tsv"
 lm-train --model "\$model" --objective verbalizer --verbalizer "\$work/refined.tsv" --thresholds 1,1.2,1.5 --keep best \\
-    --valid "\$work/valid.tsv"$(passed seed)$compute "\$work/train.tsv" -o "\$kept/model" >/dev/null
+    --batch 5 --valid "\$work/valid.tsv"$(passed seed)$compute "\$work/train.tsv" -o "\$kept/model" >/dev/null
 END
 }
 
@@ -183,7 +184,7 @@ write_settings() {
         [[ ! -v settings[$name] ]] || lines+=("$name=${settings[$name]}")
     done
     [[ ! -d ${settings[model]} ]] || revision=''
-    echo "printf '%s\\n'$(quoted "${lines[@]}")$revision >\"\$kept/settings\""
+    printf 'printf%s >"$kept/settings"\n' "$(quoted '%s\n' "${lines[@]}")$revision"
 }
 
 # write_labelling SOURCE LIVE FILE: the rows come from the command SOURCE, with the option LIVE, or else from FILE.

@@ -57,8 +57,7 @@ static bool add_shown(Row *row, void *data, GError **error) {
 }
 
 static bool run(const Call *call, GError **error) {
-    g_autofree char *folder = hub_find_model(model_name, error);
-    g_autoptr(Tokenizer) tokenizer = folder ? tokenizer_open(folder, error) : NULL;
+    g_autoptr(Tokenizer) tokenizer = hub_open_tokenizer(model_name, error);
     g_autoptr(Reader) reader = tokenizer ? reader_open(call->operands, error) : NULL;
     Job job = {.tokenizer = tokenizer};
     return reader && weighted_columns(reader, tokenizer, &job.columns, error) &&

@@ -22,8 +22,7 @@ static const GOptionEntry options[] = {
 };
 
 static GPtrArray *read_vocabulary(GError **error) {
-    g_autofree char *folder = hub_find_model(model_name, error);
-    g_autoptr(Tokenizer) tokenizer = folder ? tokenizer_open(folder, error) : NULL;
+    g_autoptr(Tokenizer) tokenizer = hub_open_tokenizer(model_name, error);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     for (int token = 0; tokenizer && token < tokenizer_size(tokenizer); token++) {
         char *word = token_as_word(tokenizer, token);

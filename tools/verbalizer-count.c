@@ -87,8 +87,7 @@ static bool write_words(const Call *call, const Counts *counts, const Task *task
 
 static bool run(const Call *call, GError **error) {
     g_autoptr(Task) task = option_within("--top", top, 1, MOST_TOP, error) ? task_open(task_name, error) : NULL;
-    g_autofree char *folder = task ? hub_find_model(model_name, error) : NULL;
-    g_autoptr(Tokenizer) tokenizer = folder ? tokenizer_open(folder, error) : NULL;
+    g_autoptr(Tokenizer) tokenizer = task ? hub_open_tokenizer(model_name, error) : NULL;
     g_autoptr(Reader) reader = tokenizer ? reader_open(call->operands, error) : NULL;
     if (!reader)
         return false;

@@ -126,8 +126,7 @@ static bool run(const Call *call, GError **error) {
         !option_within("--count", count, 1, candidate_count, error))
         return false;
     g_autoptr(Task) task = task_open(task_name, error);
-    g_autofree char *folder = task ? hub_find_model(model_name, error) : NULL;
-    g_autoptr(Tokenizer) tokenizer = folder ? tokenizer_open(folder, error) : NULL;
+    g_autoptr(Tokenizer) tokenizer = task ? hub_open_tokenizer(model_name, error) : NULL;
     g_autoptr(Reader) reader = tokenizer ? reader_open(call->operands, error) : NULL;
     if (!reader)
         return false;

@@ -29,3 +29,8 @@ char *hub_find_model(const char *model, GError **error) {
     fail(error, "%s: is neither a folder nor a downloaded model; fetch it with lm-fetch", model);
     return NULL;
 }
+
+Tokenizer *hub_open_tokenizer(const char *model, GError **error) {
+    g_autofree char *folder = hub_find_model(model, error);
+    return folder ? tokenizer_open(folder, error) : NULL;
+}

@@ -17,6 +17,10 @@ static int view_of(Teacher teacher) {
     return teacher == BY_OPENING ? VIEW_OPENING : VIEW_VECTOR;
 }
 
+static int view_count(const Evidence *evidence) {
+    return evidence->points[VIEW_OPENING] ? VIEWS : 1;
+}
+
 static bool has_teacher(const Evidence *evidence, Teacher teacher) {
     return teacher == BY_NAME ? evidence->names : evidence->points[view_of(teacher)];
 }
@@ -87,7 +91,7 @@ static Verdict judge_teachers(const Evidence *evidence) {
 
 static Rule *empty_rule(const Evidence *evidence) {
     Rule *rule = rule_new(evidence->classes);
-    for (int view = 0; view < VIEWS && evidence->points[view]; view++)
+    for (int view = 0; view < view_count(evidence); view++)
         rule->views[view] = discriminant_new(names_count(evidence->classes), evidence->points[view]->columns);
     return rule;
 }
@@ -113,7 +117,7 @@ static void add_rule(Rule *sum, const Rule *added, double factor) {
 static Matrix *guess_shares(const Evidence *evidence, const Rule *rule, double sharpness) {
     int count = evidence->points[VIEW_VECTOR]->rows, classes = names_count(evidence->classes);
     g_autoptr(Matrix) scores = matrix_new(count, classes);
-    for (int view = 0; view < VIEWS && evidence->points[view]; view++) {
+    for (int view = 0; view < view_count(evidence); view++) {
         g_autoptr(Matrix) own = discriminant_scores(&rule->views[view], evidence->points[view]);
         matrix_add(scores, own, sharpness);
     }
@@ -185,14 +189,14 @@ static Rule *adapt_to_unlabelled(const Evidence *evidence, Blend blend, const Ru
 
 Rule *fit_rule(Evidence *evidence, Verdict *verdict) {
     double factors[VIEWS] = {0};
-    for (int view = 0; view < VIEWS && evidence->points[view]; view++)
+    for (int view = 0; view < view_count(evidence); view++)
         factors[view] = standardise(evidence, view);
     *verdict = judge_teachers(evidence);
     g_autofree int *examples = numbers_from(0, evidence->examples);
     g_autoptr(Matrix) shares = known_shares(evidence, examples, evidence->examples);
     g_autoptr(Rule) first = learn_blended(evidence, verdict->blend, shares);
     Rule *rule = adapt_to_unlabelled(evidence, verdict->blend, first);
-    for (int view = 0; view < VIEWS && evidence->points[view]; view++) {
+    for (int view = 0; view < view_count(evidence); view++) {
         matrix_scale(rule->views[view].weights, caution(evidence) * factors[view]);
         matrix_scale(rule->views[view].biases, caution(evidence));
     }

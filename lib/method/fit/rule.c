@@ -60,7 +60,9 @@ Rule *rule_read(const char *path, GError **error) {
         !reader_column(reader, WEIGHT_COLUMNS[VIEW_VECTOR], &(int){0}, error))
         return NULL;
     g_autoptr(GPtrArray) rows = reader_rest(reader, error);
-    if (rows && rows->len < 2)
+    if (!rows)
+        return NULL;
+    if (rows->len < 2)
         fail(error, "%s: has fewer than two classes", reader_name(reader));
     g_autoptr(Rule) rule = rule_new(NULL);
     for (int view = 0; !*error && view < VIEWS; view++) {
