@@ -29,7 +29,7 @@ static GPtrArray *read_vocabulary(GError **error) {
         if (word)
             g_ptr_array_add(words, word);
     }
-    return !*error && (words->len || fail(error, "%s: has no token that is a word", folder))
+    return !*error && (words->len || fail(error, "%s: has no token that is a word", model_name))
                ? g_steal_pointer(&words)
                : NULL;
 }

@@ -253,17 +253,18 @@ static bool run(const Call *call, GError **error) {
     import = for_sheet(import, "pass --columns with names or --format lines, or --header if it is one");
     g_autoptr(Collector) collector = collector_new(call->seed);
     g_auto(Table) rows = {.label = -1}, apart = {.label = -1};
-    Table *examples = examples_path ? &apart : &rows;
     if ((label_list && !add_labels(collector, error)) || (examples_path && !open_examples(&apart, error)) ||
-        !open_rows(call, import, &rows, &apart, error) ||
-        (evidence_path && !label_list && !settle_label(examples, &rows, error)))
+        !open_rows(call, import, &rows, &apart, error))
         return false;
-    if (examples_path)
+    Table *examples = apart.sheet ? &apart : &rows;
+    if (evidence_path && !label_list && !settle_label(examples, &rows, error))
+        return false;
+    if (apart.sheet)
         report_columns(&apart);
     report_columns(&rows);
     if (has_placeholder_gaps(&rows))
         note("%s: labels such as NA and ? count as empty", rows.sheet->name);
-    return (!examples_path || read_examples(&apart, collector, error)) &&
+    return (!apart.sheet || read_examples(&apart, collector, error)) &&
            write_all(call, &rows, examples, collector, error);
 }
 

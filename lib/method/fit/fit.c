@@ -153,10 +153,10 @@ static double standardise(Evidence *evidence, int view) {
     Matrix *points = evidence->points[view];
     const Matrix *names = view == VIEW_VECTOR ? evidence->names : NULL;
     g_autoptr(Matrix) all = matrix_new(points->rows + (names ? names->rows : 0), points->columns);
-    for (int row = 0; row < all->rows; row++)
-        vector_add(matrix_row(all, row),
-                   row < points->rows ? matrix_row(points, row) : matrix_row(names, row - points->rows), 1,
-                   all->columns);
+    for (int row = 0; row < points->rows; row++)
+        vector_add(matrix_row(all, row), matrix_row(points, row), 1, all->columns);
+    if (names)
+        vector_add(matrix_row(all, points->rows), names->values, 1, names->rows * names->columns);
     g_free(matrix_centre(all));
     double factor = 1 / MAX(matrix_typical_length(all), 1e-3);
     matrix_scale(points, factor);
