@@ -15,7 +15,7 @@ void progress_advance(Progress *progress, double amount) {
     if (now - MAX(progress->started, progress->shown) < G_USEC_PER_SEC || progress->done == progress->skipped)
         return;
     progress->shown = now;
-    if (!isatty(STDERR_FILENO))
+    if (!isatty(STDERR_FILENO) || 2 * progress->waited * G_USEC_PER_SEC > (double)(now - progress->started))
         return;
     double rate = (progress->done - progress->skipped) * G_USEC_PER_SEC / (double)(now - progress->started);
     fprintf(stderr, ERASE_LINE "%s: %.0f %s, %.1f a second", g_get_prgname(), progress->done, progress->unit,

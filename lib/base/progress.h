@@ -1,4 +1,5 @@
-/* A line with the rate and the time left, shown only when standard error is a terminal. */
+/* A line with the rate and the time left, shown only when standard error is a terminal. Of the programs in a
+ * pipe, those that mostly wait leave it to the one that works. */
 #pragma once
 
 #include "base/error.h"
@@ -7,6 +8,7 @@ typedef struct {
     const char *unit;
     double done, total; /* `total` is 0 while unknown, and may be revised */
     double skipped;     /* the part of `done` that took no time */
+    double waited;      /* seconds, for input */
     gint64 started, shown;
 } Progress;
 

@@ -27,8 +27,12 @@ bool filter_chunks(const Call *call, Reader *reader, const char *const *added, i
         return false;
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
     g_auto(Progress) progress = progress_start("rows", 0);
-    for (int count;
-         writer_keep_up(writer, reader, error) && (count = read_chunk(reader, rows, most_rows, error));) {
+    while (writer_keep_up(writer, reader, error)) {
+        double asked = seconds_now();
+        int count = read_chunk(reader, rows, most_rows, error);
+        if (count == 0)
+            break;
+        progress.waited += seconds_now() - asked;
         progress.total = reader_expected_rows(reader);
         if (!function((Row **)rows->pdata, count, &progress, data, error))
             return false;
