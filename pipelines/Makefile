@@ -20,6 +20,8 @@ BUILD ?= build
 is_installed := $(if $(wildcard ../mk/build.mk),,yes)
 RUNS = $(if $(is_installed),$(KICT_CALLER),$(KICT_PIPELINES))/runs
 TOOLS := $(shell cd .. && realpath -m -- $(call quote,$(if $(is_installed),../../bin,$(BUILD)/bin)))
+# The path above the checkout may have spaces, which make's targets cannot.
+relative_build = $(shell cd .. && realpath -m --relative-to=. -- $(call quote,$(BUILD)))
 RUNS_FOLDER := $(shell cd $(call quote,$(KICT_CALLER)) && realpath -m -- $(call quote,$(call typed,RUNS)))
 
 # Targets share their stages, so they run one after another. The stages of each may run side by side.
@@ -29,7 +31,7 @@ help:
 	@sed -n '1,/^$$/s/^# \?//p' Makefile
 
 tools:
-	$(if $(is_installed),,@MAKEFLAGS= $(MAKE) --silent --no-print-directory -j"$$(nproc)" -C .. BUILD=$(call quote,$(BUILD)) all)
+	$(if $(is_installed),,@MAKEFLAGS= $(MAKE) --silent --no-print-directory -j"$$(nproc)" -C .. BUILD=$(call quote,$(relative_build)) all)
 	+@mkdir -p $(call quote,$(RUNS_FOLDER))
 
 with_tools = export PATH=$(call quote,$(TOOLS):$(CURDIR):$(CURDIR)/show):"$$PATH"
