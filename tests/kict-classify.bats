@@ -58,7 +58,7 @@ converse() {
     as_saved "$EXAMPLES" | sed '4s/billing/Billing/; 5s/delivery/delivery /' >examples.csv
     as_saved "$ROWS" >rows.csv
     classify --examples examples.csv rows.csv --to csv | cmp - clean.csv
-    iconv -t UTF-16 "$ROWS" >wide.csv
+    iconv -f UTF-8 -t UTF-16 "$ROWS" >wide.csv
     refuses 1 --encoding classify --examples "$EXAMPLES" wide.csv
     classify --examples "$EXAMPLES" wide.csv --encoding UTF-16 --examples-encoding UTF-8 --to csv | cmp - clean.csv
     printf 'PK\3\4\24\0' >book.xlsx

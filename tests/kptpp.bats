@@ -75,7 +75,8 @@ runs() {
     settings=(ON=agnews VERBALIZER=scripts TEMPLATE_FILE="$OWN/templates.txt")
     tuning study-kptpp-shots "${settings[@]}" SHOTS='0 1' METHODS='soft kptpp'
     equal "$(cut -f1,2 'my runs/study-kptpp-shots/table.tsv' | sed 1,2d)" "$(tsv '0|kptpp' '1|soft' '1|kptpp')"
-    tuning study-kptpp-models "${settings[@]}" MODELS="$FIXTURES/families/bert $FIXTURES/families/roberta" METHODS=prompt
+    ln -s "$FIXTURES/families" families
+    tuning study-kptpp-models "${settings[@]}" MODELS='families/bert families/roberta' METHODS=prompt
     equal "$(grep -o 'lm-train --model [^ ]*' log | sed 's,.*/,,' | paste -sd' ')" 'bert roberta'
     tuning agnews-0shot-kptpp "${settings[@]}" METHODS=kptpp
     pipeline report

@@ -159,7 +159,7 @@ on_task() {
         equal "$(cells shots_used <"my runs/$task-1shot/results.tsv")" '0 1'
     done
     grep -q 'The text of 4 test rows is also among the training rows' log
-    grep -q -- '--verbalizer .*/sst2.words.tsv .*--template recommended' 'my runs/sst2-1shot/commands.sh'
+    grep -q -- "--verbalizer .*/sst2.words.tsv'\? .*--template recommended" 'my runs/sst2-1shot/commands.sh'
     sentence=$(rec-cat --columns text "$FIXTURES/kb/sentences.tsv" | sed -n 2p)
     tsv 'premise|hypothesis|label' "$sentence|$sentence|0" >pair.tsv
     on_task mnli 1 METHODS=ker TEST=pair.tsv

@@ -134,7 +134,7 @@ More.
     gzip <"$DUMP" >a.gz
     bzip2 <"$DUMP" >a.bz2
     split -b 1000 --filter bzip2 "$DUMP" >multistream
-    iconv -t UTF-16 "$DUMP" >utf16
+    iconv -f UTF-8 -t UTF-16 "$DUMP" >utf16
     sed '1s/^/\xEF\xBB\xBF<?xml version="1.0"?>/; s/$/\r/' "$DUMP" >windows
     for file in a.gz a.bz2 multistream utf16 windows; do
         wikidump $file | cmp - expected.tsv
