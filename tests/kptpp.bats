@@ -77,7 +77,7 @@ runs() {
     equal "$(cut -f1,2 'my runs/study-kptpp-shots/table.tsv' | sed 1,2d)" "$(tsv '0|kptpp' '1|soft' '1|kptpp')"
     ln -s "$FIXTURES/families" families
     tuning study-kptpp-models "${settings[@]}" MODELS='families/bert families/roberta' METHODS=prompt
-    equal "$(grep -o 'lm-train --model [^ ]*' log | sed 's,.*/,,' | paste -sd' ')" 'bert roberta'
+    equal "$(grep -oP "lm-train --model .*?/\K\w+(?='? --objective)" log | paste -sd' ')" 'bert roberta'
     tuning agnews-0shot-kptpp "${settings[@]}" METHODS=kptpp
     pipeline report
     grep -q '<h2 id="agnews-0shot-kptpp">' 'my runs/report.html'
