@@ -140,15 +140,15 @@ write_model() {
     echo "model=\$(lm-fetch${settings[revision]:+$(quoted --revision "${settings[revision]}")}$(quoted "${settings[model]}"))"
 }
 
-# With $1, it takes each line as it comes. Otherwise it keeps a journal, so that no text is embedded twice.
+# Except on a live pipe, it keeps a journal, so that no text is embedded twice.
 write_embedder() {
     write_model
     echo "embed=(lm-embed --model \"\$model\"${settings[prefix]:+$(quoted --prefix "${settings[prefix]}")}" \
-        "--max-tokens 128 --split --opening --binary${1:- --journal \"\$work/journal\"}$compute)"
+        "--max-tokens 128 --split --opening --binary${live:- --journal \"\$work/journal\"}$compute)"
 }
 
 write_fitting() {
-    write_embedder ''
+    write_embedder
     echo "\"\${embed[@]}\" \"\$work/evidence.tsv\" | label-fit$(passed threads) --binary -o \"\$kept/classifier.bin\""
 }
 
@@ -187,21 +187,24 @@ write_settings() {
     printf 'printf%s >"$kept/settings"\n' "$(quoted '%s\n' "${lines[@]}")$revision"
 }
 
-# write_labelling SOURCE LIVE FILE: the rows come from the command SOURCE, with the option LIVE, or else from FILE.
+# The rows come from $read on a live pipe, and otherwise from their file.
 write_labelling() {
+    local start='' rows=' "$work/rows.tsv"'
+    [[ ! $live ]] || start="$read$live |"$'\n    ' rows=''
     if [[ ${settings[kind]} == fitted ]]; then
-        ! has load || write_embedder "$2"
-        echo "${1:+$1 |}${1:+$'\n'    }\"\${embed[@]}\"${3:-} | label-apply --classifier \"\$kept/classifier.bin\"$2$(passed threads) --binary |"
+        ! has load || write_embedder
+        echo "$start\"\${embed[@]}\"$rows | label-apply --classifier \"\$kept/classifier.bin\"$live$(passed threads) --binary |"
     else
-        echo "${1:+$1 |}${1:+$'\n'    }prompt-build --task \"\$kept/task.ini\"$(quoted --template "${settings[template]:-}") --model \"\$kept/model\"$2${3:-} |"
-        echo "    lm-infer --model \"\$kept/model\" --verbalizer \"\$kept/model/verbalizer.tsv\"$2$compute --binary |"
-        echo "    label-predict --verbalizer \"\$kept/model/verbalizer.tsv\"$2 --binary |"
+        echo "${start}prompt-build --task \"\$kept/task.ini\"$(quoted --template "${settings[template]:-}") --model \"\$kept/model\"$live$rows |"
+        echo "    lm-infer --model \"\$kept/model\" --verbalizer \"\$kept/model/verbalizer.tsv\"$live$compute --binary |"
+        echo "    label-predict --verbalizer \"\$kept/model/verbalizer.tsv\"$live --binary |"
     fi
-    echo "    sheet-write$2$(passed to min-confidence output)"
+    echo "    sheet-write$live$(passed to min-confidence output)"
 }
 
 write_pipeline() {
-    local read file compute
+    local read file compute live=''
+    ! is_live || live=' --line-buffered'
     read="sheet-read$(passed examples labels text label replace encoding examples-encoding format separator quotes skip columns header seed)"
     file=${files[0]:--}
     file=$(quoted "$([[ $file == -?* ]] && echo ./)$file")
@@ -216,11 +219,7 @@ write_pipeline() {
         read+=' --like "$kept/columns.tsv"'
         is_live || echo "$read$file -o \"\$work/rows.tsv\""
     fi
-    if is_live; then
-        write_labelling "$read --line-buffered" ' --line-buffered'
-    else
-        write_labelling '' '' ' "$work/rows.tsv"'
-    fi
+    write_labelling
 }
 
 is_live() {

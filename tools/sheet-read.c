@@ -113,7 +113,7 @@ static bool open_rows(const Call *call, Import import, Table *rows, const Table 
     const Names *preferred = like ?: examples->text;
     g_autoptr(Names) marks = table_marks(preferred);
     bool has_examples = evidence_path && !examples_path && !label_list;
-    import.table_marks = has_examples ? NULL : names_all(marks);
+    import.table_marks = has_examples ? NULL : marks;
     rows->sheet = *error ? NULL : sheet_open(call->operands[0], &import, call->line_buffered, error);
     return rows->sheet && check_text_list(rows->sheet, examples->sheet, error) &&
            (!has_examples || find_named_label(rows, error)) && find_text(rows, preferred, error);

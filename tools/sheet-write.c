@@ -1,6 +1,6 @@
 #include "base/json.h"
 #include "base/output.h"
-#include "record/sheet/columns.h"
+#include "record/sheet/sheet.h"
 #include "record/writer.h"
 
 static char *format_name;
@@ -94,21 +94,15 @@ static GPtrArray *cells_of(const Layout *layout, Row *row, bool keeps_json, int6
     return cells;
 }
 
-static void append_string(GString *line, const char *text) {
-    g_autoptr(json_t) string = json_string(text);
-    g_autofree char *spelled = json_spell(string);
-    g_string_append(line, spelled);
-}
-
 /* Unlike a stream's, these columns have no types by their names. */
 static bool write_object(Output *output, const Layout *layout, const GPtrArray *cells, GError **error) {
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = 0; i < cells->len; i++) {
         const char *cell = cells->pdata[i];
-        append_string(g_string_append_c(line, i ? ',' : '{'), header_name(layout->shown, (int)i));
+        json_append_string(g_string_append_c(line, i ? ',' : '{'), header_name(layout->shown, (int)i));
         g_string_append_c(line, ':');
         if (i < layout->own->len ? !layout->holds_json : i == layout->own->len && *cell)
-            append_string(line, cell);
+            json_append_string(line, cell);
         else
             g_string_append(line, *cell ? cell : "null");
     }

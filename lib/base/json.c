@@ -70,3 +70,9 @@ char *json_as_text(const json_t *value) {
            : json_is_string(value)       ? g_strdup(json_string_value(value))
                                          : json_spell(value);
 }
+
+void json_append_string(GString *out, const char *text) {
+    g_autoptr(json_t) string = json_string(text);
+    g_autofree char *spelled = json_spell(string);
+    g_string_append(out, spelled);
+}

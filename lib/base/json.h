@@ -25,6 +25,9 @@ char *json_spell(const json_t *value);
 /* The same, but a string is itself and null is empty. */
 char *json_as_text(const json_t *value);
 
+/* Appends valid UTF-8 as a JSON string. */
+void json_append_string(GString *out, const char *text);
+
 /* The value under keys that are joined by dots, or NULL. */
 const json_t *json_at(const json_t *object, const char *path);
 

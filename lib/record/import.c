@@ -86,18 +86,14 @@ static bool has_extension(const Input *input, const char *extensions) {
 #define PLAIN_HEADER "^(?:" WORD SEPARATOR WORD "|" SHORT_CELL "(?:" SEPARATOR SHORT_CELL "){2,})$"
 
 /* Whether the first line can only be a header, or one near it is a header with one of the marks. */
-static bool shows_table(const char *top, const char *const *marks) {
-    g_autoptr(Names) wanted = names_new();
-    for (; *marks; marks++)
-        names_add(wanted, *marks);
+static bool shows_table(const char *top, const Names *marks) {
     g_auto(GStrv) lines =
         g_regex_split_simple("\\R", top + (g_str_has_prefix(top, "\uFEFF") ? strlen("\uFEFF") : 0), 0, 0);
     bool shows = lines[0] && g_regex_match_simple(PLAIN_HEADER, lines[0], 0, 0);
     for (int i = 0; !shows && i < HEADER_WITHIN && lines[i]; i++) {
         g_auto(GStrv) cells = g_strsplit_set(lines[i], ",;\t|\"", -1);
         for (char **cell = cells; *cell; cell++)
-            shows |=
-                names_find_loosely(wanted, *cell) >= 0 && g_regex_match_simple(HEADER_LINE, lines[i], 0, 0);
+            shows |= names_find_loosely(marks, *cell) >= 0 && g_regex_match_simple(HEADER_LINE, lines[i], 0, 0);
     }
     return shows;
 }

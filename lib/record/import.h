@@ -1,7 +1,7 @@
 /* How to read an outside file. Every field is optional. */
 #pragma once
 
-#include "base/error.h"
+#include "base/names.h"
 
 typedef enum { IMPORT_AUTO, IMPORT_CSV, IMPORT_TSV, IMPORT_JSONL, IMPORT_LINES } ImportFormat;
 typedef enum { QUOTES_AUTO, QUOTES_YES, QUOTES_NO, QUOTES_UNLESS_TABS } Quotes;
@@ -26,7 +26,7 @@ typedef struct {
     char **rows_path;
     /* A file of no known type is plain lines, unless its top has one of these as a cell, or looks like a
      * header. */
-    const char *const *table_marks;
+    const Names *table_marks;
     /* A tab-separated file whose header holds all of these is spelled as a stream. */
     char **stream_names;
     const char *header_advice; /* what to do if the first row looks like data */

@@ -43,13 +43,10 @@ const Encoder csv_encoder = {.begin = write_csv_header, .row = write_csv_row};
 /* A number keeps its own digits. What JSON would not read as one is a string. */
 static void append_json_value(GString *out, const char *text, Type type) {
     g_autoptr(json_t) number = type_is_numeric(type) ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
-    if (json_is_number(number) && !strpbrk(text, "\r\n")) {
+    if (json_is_number(number) && !strpbrk(text, "\r\n"))
         g_string_append(out, text);
-        return;
-    }
-    g_autoptr(json_t) string = json_string(text);
-    g_autofree char *quoted = json_dumps(string, JSON_ENCODE_ANY);
-    g_string_append(out, quoted);
+    else
+        json_append_string(out, text);
 }
 
 static void note_json_types(Encoding *encoding) {

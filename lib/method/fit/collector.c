@@ -2,7 +2,7 @@
 
 #include "method/sample.h"
 
-/* More would not change the classifier, and only delay the first result. */
+/* This bounds the fit's memory, and the wait for the first result. */
 enum { MOST_UNLABELLED = 4000 };
 
 typedef struct {

@@ -42,7 +42,7 @@ static void add_wording(Names *wordings, const char *name) {
 }
 
 static bool gather_row(Gathered *gathered, Names *classes, Row *row, GError **error) {
-    const char *label = g_strstrip((char *)row_text(row, gathered->label));
+    const char *label = row_stripped(row, gathered->label);
     Role role = !*label                                                       ? ROLE_UNLABELLED
                 : g_str_equal(row_optional_text(row, gathered->role), "name") ? ROLE_NAME
                                                                               : ROLE_EXAMPLE;

@@ -25,10 +25,10 @@ static bool has_teacher(const Evidence *evidence, Teacher teacher) {
     return teacher == BY_NAME ? evidence->names : evidence->points[view_of(teacher)];
 }
 
-static int *numbers_from(int first, int count) {
+static int *first_rows(int count) {
     int *numbers = g_new(int, count);
     for (int i = 0; i < count; i++)
-        numbers[i] = first + i;
+        numbers[i] = i;
     return numbers;
 }
 
@@ -99,7 +99,7 @@ static Rule *empty_rule(const Evidence *evidence) {
 /* From the first points, as many as `shares` has rows. With none, only the names can teach. */
 static Rule *learn_blended(const Evidence *evidence, Blend blend, const Matrix *shares) {
     Rule *rule = empty_rule(evidence);
-    g_autofree int *rows = numbers_from(0, shares->rows);
+    g_autofree int *rows = first_rows(shares->rows);
     for (Teacher teacher = shares->rows ? 0 : BY_NAME; teacher < TEACHERS; teacher++)
         if (has_teacher(evidence, teacher)) {
             g_auto(Discriminant) learned = learn(evidence, teacher, rows, shares);
@@ -121,7 +121,7 @@ static Matrix *guess_shares(const Evidence *evidence, const Rule *rule, double s
         g_autoptr(Matrix) own = discriminant_scores(&rule->views[view], evidence->points[view]);
         matrix_add(scores, own, sharpness);
     }
-    g_autofree int *rows = numbers_from(0, count);
+    g_autofree int *rows = first_rows(count);
     Matrix *shares = known_shares(evidence, rows, count);
     g_autofree double *guess = g_new(double, classes);
     for (int row = evidence->examples; row < count; row++) {
@@ -192,7 +192,7 @@ Rule *fit_rule(Evidence *evidence, Verdict *verdict) {
     for (int view = 0; view < view_count(evidence); view++)
         factors[view] = standardise(evidence, view);
     *verdict = judge_teachers(evidence);
-    g_autofree int *examples = numbers_from(0, evidence->examples);
+    g_autofree int *examples = first_rows(evidence->examples);
     g_autoptr(Matrix) shares = known_shares(evidence, examples, evidence->examples);
     g_autoptr(Rule) first = learn_blended(evidence, verdict->blend, shares);
     Rule *rule = adapt_to_unlabelled(evidence, verdict->blend, first);
